@@ -1,0 +1,1 @@
+"""Compiled passes over rows. The only package that imports Numba."""

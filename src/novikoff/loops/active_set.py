@@ -1,0 +1,185 @@
+"""Lawson and Hanson's active set: the non-negative mix of rows that comes nearest to a target.
+
+This is the fully corrective perceptron. The residual plays the part of the weights, a row with a positive
+product against it is a mistake, and after adding a mistake all kept rows are re-weighted at once.
+The kept rows are held as Q and R, which are updated and never recomputed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.lanes import WIDTH, fused, load, load_first, spread, store, total
+from novikoff.loops.rows import EPSILON, add_row, estimate_dot
+from novikoff.loops.storage import Rows
+
+OPTIMAL, GOOD_ENOUGH, FULL, PAUSED = range(4)
+
+
+class Factors(NamedTuple):
+    """The first `size[0]` entries of each array describe the kept rows."""
+
+    size: np.ndarray
+    kept: np.ndarray
+    mix: np.ndarray
+    trial: np.ndarray  # The least-squares mix, which may be negative.
+    Q: np.ndarray  # One orthonormal vector per row.
+    R: np.ndarray  # Upper triangular, with a spare vector of zeros after each row.
+    projection: np.ndarray  # Q times the target.
+    residual: np.ndarray
+
+
+@inlined
+def _dot(left: np.ndarray, right: np.ndarray) -> float:
+    sums = spread(0.0)
+    for j in range(0, len(left), WIDTH):
+        sums = fused(load(left, j), load(right, j), sums)
+    return total(sums)
+
+
+@inlined
+def _add(source: np.ndarray, factor: float, into: np.ndarray) -> None:
+    for j in range(0, len(source), WIDTH):
+        store(into, j, fused(spread(factor), load(source, j), load(into, j)))
+
+
+@inlined
+def _rotate(upper: np.ndarray, lower: np.ndarray, start: int, stop: int, cos: float, sin: float) -> None:
+    for j in range(start & -WIDTH, stop, WIDTH):
+        a, b = load(upper, j), load(lower, j)
+        store(upper, j, fused(spread(cos), a, spread(sin) * b))
+        store(lower, j, fused(spread(cos), b, spread(-sin) * a))
+
+
+@inlined
+def _append(A: Rows, row: int, f: Factors) -> bool:
+    """Keep one more row, unless it is numerically a mix of the kept ones."""
+    k = f.size[0]
+    q, residual = f.Q[k], f.residual
+    for j in range(len(q)):
+        q[j] = 0.0
+    add_row(A, row, 1.0, q)
+    for j in range(k):
+        f.R[j, k] = 0.0
+    length = original = np.sqrt(_dot(q, q))
+    for _ in range(3):  # Gram-Schmidt, repeated while cancellation leaves it in doubt.
+        before = length
+        for j in range(k):
+            along = _dot(f.Q[j], q)
+            _add(f.Q[j], -along, q)
+            f.R[j, k] += along
+        length = np.sqrt(_dot(q, q))
+        if length > 0.01 * before:
+            break
+    if not length > 16 * EPSILON * original:
+        return False
+    for j in range(len(q)):
+        q[j] /= length
+    along = _dot(q, residual)
+    if not along > 0.0:
+        return False
+    _add(q, -along, residual)
+    f.R[k, k], f.projection[k], f.kept[k], f.mix[k], f.size[0] = length, along, row, 0.0, k + 1
+    return True
+
+
+@inlined
+def _remove(place: int, f: Factors) -> None:
+    k = f.size[0] - 1
+    for i in range(k + 1):
+        line = f.R[i]
+        for j in range(max(place, i - 1), k, WIDTH):
+            store(line, j, load(line, j + 1))
+    for i in range(place, k):
+        f.kept[i], f.mix[i] = f.kept[i + 1], f.mix[i + 1]
+        length = np.sqrt(f.R[i, i] ** 2 + f.R[i + 1, i] ** 2)
+        cos, sin = f.R[i, i] / length, f.R[i + 1, i] / length
+        _rotate(f.R[i], f.R[i + 1], i, k, cos, sin)
+        f.R[i + 1, i] = 0.0
+        _rotate(f.Q[i], f.Q[i + 1], 0, f.Q.shape[1], cos, sin)
+        a, b = f.projection[i], f.projection[i + 1]
+        f.projection[i], f.projection[i + 1] = cos * a + sin * b, cos * b - sin * a
+    _add(f.Q[k], f.projection[k], f.residual)
+    f.size[0] = k
+
+
+@inlined
+def _reweigh(f: Factors) -> int:
+    """Move towards the least-squares mix, dropping each row whose weight reaches zero. Count the solves."""
+    solves = 0
+    while True:
+        k, solves = f.size[0], solves + 1
+        share, blocking = 1.0, -1
+        for i in range(k - 1, -1, -1):
+            line, sums = f.R[i], spread(0.0)
+            for j in range(i + 2, k, WIDTH):
+                sums = fused(load(line, j), load_first(f.trial, j, k - j), sums)
+            nearest = line[i + 1] * f.trial[i + 1] if i + 1 < k else 0.0
+            f.trial[i] = trial = (f.projection[i] - total(sums) - nearest) / line[i]
+            if trial <= 0.0 and f.mix[i] <= share * (f.mix[i] - trial):
+                share, blocking = f.mix[i] / (f.mix[i] - trial) if f.mix[i] > 0.0 else 0.0, i
+        for i in range(k):
+            f.mix[i] = max(f.mix[i] + share * (f.trial[i] - f.mix[i]), 0.0)
+        if blocking < 0:
+            return solves
+        _remove(blocking, f)
+
+
+@inlined
+def _shortlist(A: Rows, n_rows: int, f: Factors, floor: float, rows: np.ndarray, gains: np.ndarray) -> int:
+    """Put the worst mistakes in `rows`, worst first. Return how many there are."""
+    count, room = 0, len(rows)
+    for row in range(n_rows):
+        gain = estimate_dot(A, row, f.residual)[0]
+        if gain > floor:
+            count = min(count + 1, room)
+            place = count - 1
+            while place > 0 and gains[place - 1] < gain:
+                rows[place], gains[place] = rows[place - 1], gains[place - 1]
+                place -= 1
+            rows[place], gains[place] = row, gain
+            if count == room:
+                floor = gains[room - 1]
+    return count
+
+
+@compiled
+def correct(
+    A: Rows, n_rows: int, f: Factors, enough: float, max_steps: int, rows: np.ndarray, gains: np.ndarray
+) -> tuple[int, int]:
+    """Add mistakes among rows no longer than 1 until none gains `enough` times the squared residual.
+
+    `rows` and `gains` are scratch space for a shortlist. Returns why it stopped and the steps it took.
+    """
+    steps = 0
+    while steps < max_steps:
+        for j in range(f.size[0]):  # The residual may be tiny, so rounding left along Q would swamp it.
+            _add(f.Q[j], -_dot(f.Q[j], f.residual), f.residual)
+        squared = _dot(f.residual, f.residual)
+        if squared < 1e-27:
+            return OPTIMAL, steps
+        count = _shortlist(A, n_rows, f, 16 * EPSILON * np.sqrt(squared), rows, gains)
+        if count == 0:
+            return OPTIMAL, steps
+        if gains[0] < enough * squared:
+            return GOOD_ENOUGH, steps
+        added, floor = 0, 0.0
+        while count > 0:
+            best, most = -1, floor
+            for place in range(count):
+                gain = estimate_dot(A, rows[place], f.residual)[0]
+                if gain > most:
+                    best, most = place, gain
+            if best < 0 or _dot(f.residual, f.residual) < 1e-27:
+                break
+            if f.size[0] == len(f.kept):
+                return FULL, steps
+            row, count = rows[best], count - 1
+            rows[best] = rows[count]
+            if _append(A, row, f):
+                steps += _reweigh(f)
+                added, floor = added + 1, 0.2 * gains[0]
+        if added == 0:
+            return OPTIMAL, steps
+    return PAUSED, steps

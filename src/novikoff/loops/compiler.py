@@ -1,0 +1,56 @@
+"""How every loop is compiled and cached."""
+
+import contextlib
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+from numba.extending import overload, register_jitable
+
+# Loops allocate nothing, so reference counting is off: its atomics cost more than a short row does.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
+_INLINED = {**_OPTIONS, "forceinline": True}
+_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """Compile a loop that Python calls. It releases the GIL and is cached on disk where that is possible."""
+    # Numba only notices edits to a function's own file, so the cache entry is named after all of them.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    loop = numba.njit(nogil=True, **_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # No folder is writable: compile on every run.
+        loop.enable_caching()
+    return loop
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile a step that only other compiled code calls."""
+    return register_jitable(**_INLINED)(function)
+
+
+def chosen_by_type(choose: Callable[..., Callable[..., Any]]) -> Any:
+    """Make one compiled name out of a function that picks an implementation from Numba's argument types."""
+
+    def name(*arguments: Any) -> Any:
+        raise TypeError(f"{choose.__name__} can only be called from compiled code")
+
+    overload(name, jit_options=_INLINED, strict=False)(choose)
+    return name
+
+
+@contextlib.contextmanager
+def on_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` whenever a loop has to be compiled because the cache does not hold it."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            notify()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -1,0 +1,150 @@
+"""Sixteen float64 numbers as one value, and prefetching.
+
+Numba's own vectoriser finishes every row with a scalar loop, which is most of the work on a short row.
+LLVM lowers these operations to whatever vector width the processor has. None of them fuses or reorders,
+except `fused` and `total`, which only estimates may use. Positions count cells from the start of the buffer.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 16
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_INT32 = ir.IntType(32)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_LANES = _Lanes()
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _call(builder: Any, name: str, returns: Any, arguments: list[Any], **flags: Any) -> Any:
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **flags)
+
+
+def _repeat(builder: Any, scalar: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(scalar.type, WIDTH), ir.Undefined)
+    first = builder.insert_element(empty, scalar, _INT32(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, WIDTH), None))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
+
+
+def _widen(builder: Any, cells: Any, dtype: Any) -> Any:
+    if isinstance(dtype, types.Integer):
+        return (builder.sitofp if dtype.signed else builder.uitofp)(cells, _VECTOR)
+    return cells if dtype.bitwidth == 64 else builder.fpext(cells, _VECTOR)
+
+
+@intrinsic
+def load(_: Any, array: Any, position: Any) -> Any:
+    """Sixteen cells, widened to float64."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
+        cells = builder.load(_address(context, builder, signature, arguments, stored), typ=stored, align=1)
+        return _widen(builder, cells, array.dtype)
+
+    return _LANES(array, types.intp), emit
+
+
+@intrinsic
+def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
+    """Up to `count` cells and then zeros. Memory past them is not touched."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
+        lanes = ir.Constant(ir.VectorType(_INT32, WIDTH), list(range(WIDTH)))
+        wanted = builder.icmp_signed("<", lanes, _repeat(builder, builder.trunc(arguments[2], _INT32)))
+        kind = "i" if isinstance(array.dtype, types.Integer) else "f"
+        operands = [_address(context, builder, signature, arguments, stored), _INT32(1), wanted, stored(None)]
+        cells = _call(builder, f"llvm.masked.load.v{WIDTH}{kind}{array.dtype.bitwidth}.p0", stored, operands)
+        return _widen(builder, cells, array.dtype)
+
+    return _LANES(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
+    """Write sixteen cells of a float64 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, _VECTOR), align=1)
+
+    return types.void(array, types.intp, _LANES), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Ask for a cell's cache line. Any position is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, _INT32(0), _INT32(3), _INT32(1)])
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """One number in every lane."""
+    return _LANES(types.float64), lambda context, builder, signature, values: _repeat(builder, values[0])
+
+
+@intrinsic
+def magnitude(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, f"llvm.fabs.v{WIDTH}f64", _VECTOR, list(arguments))
+
+    return _LANES(_LANES), emit
+
+
+@intrinsic
+def fused(_: Any, left: Any, right: Any, addend: Any) -> Any:
+    """left * right + addend, rounded once or twice as the processor prefers."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, f"llvm.fmuladd.v{WIDTH}f64", _VECTOR, list(arguments))
+
+    return _LANES(_LANES, _LANES, _LANES), emit
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes, in any order."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        name, double = f"llvm.vector.reduce.fadd.v{WIDTH}f64", ir.DoubleType()
+        return _call(builder, name, double, [double(-0.0), arguments[0]], fastmath=("reassoc",))
+
+    return types.float64(_LANES), emit
+
+
+def _define(operation: Any, instruction: str) -> None:
+    type_callable(operation)(lambda _: lambda left, right: _LANES if left == right == _LANES else None)
+    lower_builtin(operation, _Lanes, _Lanes)(
+        lambda context, builder, signature, arguments: getattr(builder, instruction)(*arguments)
+    )
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")

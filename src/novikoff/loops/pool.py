@@ -1,0 +1,96 @@
+"""Loops over the rows that the solver holds: measure their columns, and write out their vectors z."""
+
+import numpy as np
+
+from novikoff.loops.compiler import compiled
+from novikoff.loops.rows import add_row, cell, estimate_dot, extent
+from novikoff.loops.storage import Rows
+
+
+@compiled
+def measure_columns(X: Rows, n_rows: int, largest: np.ndarray, means: np.ndarray, counts: np.ndarray) -> None:
+    """Each column's largest magnitude, its mean, and how many of its cells are not zero."""
+    share = 1.0 / n_rows
+    for i in range(n_rows):
+        start, stop = extent(X, i)
+        for place in range(start, stop):
+            column, value = cell(X, i, start, place)
+            largest[column] = max(largest[column], abs(value))
+            means[column] += value * share
+            counts[column] += value != 0.0
+
+
+@compiled
+def measure_spread(X: Rows, n_rows: int, unit: np.ndarray, centre: np.ndarray, squares: np.ndarray) -> None:
+    """Each column's sum of squares about its centre. Only a column without zeros may have a centre."""
+    for i in range(n_rows):
+        start, stop = extent(X, i)
+        for place in range(start, stop):
+            column, value = cell(X, i, start, place)
+            squares[column] += (value * unit[column] - centre[column]) ** 2
+
+
+@compiled
+def write_vectors(
+    X: Rows,
+    blocks: np.ndarray,
+    axes: np.ndarray,
+    slots: np.ndarray,
+    bias: float,
+    level: float,
+    keep_zeros: bool,
+    data: np.ndarray,
+    indices: np.ndarray,
+    indptr: np.ndarray,
+    lengths: np.ndarray,
+) -> None:
+    """Write each (z, level) as a CSR row of length 1, and note the length that it had.
+
+    `blocks[i]` says where +x and -x start in row i, or -1. `axes` holds a unit, a centre and a stretch for
+    each column, and `slots` its place in a block; the last two slots are those of the bias and the level.
+    A negative level stands for that multiple of |z|.
+    """
+    unit, centre, stretch = axes[0], axes[1], axes[2]
+    at = np.uintp(0)
+    for i in range(len(blocks)):
+        first, (start, stop) = at, extent(X, i)
+        for side in range(2):
+            offset, sign = blocks[i, side], 1.0 - 2.0 * side
+            if offset < 0:
+                continue
+            for place in range(start, stop):
+                column, value = cell(X, i, start, place)
+                value = (value * unit[column] - centre[column]) * stretch[column]
+                data[at], indices[at] = sign * value, offset + slots[column]
+                at += np.uintp(keep_zeros | (value != 0.0))
+            data[at], indices[at] = sign * bias, offset + slots[-2]
+            at += np.uintp(1)
+        squares = 0.0
+        for place in range(first, at):
+            squares += data[place] ** 2
+        last = level if level >= 0.0 else -level * np.sqrt(squares) if squares > 0.0 else 1.0
+        data[at], indices[at] = last, slots[-1]
+        at += np.uintp(1)
+        lengths[i] = np.sqrt(squares + last * last) if squares + last > 0.0 else 1.0
+        shrink = 1.0 / lengths[i]
+        for place in range(first, at):
+            data[place] *= shrink
+        indptr[i + 1] = at
+
+
+@compiled
+def relax(A: Rows, order: np.ndarray, levels: np.ndarray, mix: np.ndarray, w: np.ndarray) -> float:
+    """One pass of Hildreth's method: give each row in turn the weight that brings w.z to its level.
+
+    Rows are (z, level) of length 1, and w ends in a zero. Returns the worst shortfall, relative to the level.
+    """
+    worst, last = 0.0, len(w) - 1
+    for i in order:
+        shortfall = levels[i] - estimate_dot(A, i, w)[0]
+        if shortfall > 0.0 or mix[i] > 0.0:
+            worst = max(worst, abs(shortfall) / levels[i])
+            step = max(shortfall / max(1.0 - levels[i] ** 2, 1e-12), -mix[i])
+            mix[i] += step
+            add_row(A, i, step, w)
+            w[last] = 0.0
+    return worst

@@ -1,0 +1,184 @@
+"""What a loop can do with one row. Dense and sparse rows differ here and nowhere else.
+
+The *reference* score adds a row's products in column order, without fusing. An *estimate* adds them in any
+order and comes with a bound on its distance from the reference. Weights come from `storage.as_weights`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from novikoff.loops.compiler import chosen_by_type, inlined
+from novikoff.loops.lanes import WIDTH, fused, load, load_first, magnitude, prefetch, spread, store, total
+from novikoff.loops.storage import Rows
+
+EPSILON = 2.0**-52
+TINY = 2.0**-1000
+_PREFETCHED_BYTES = 8192
+
+
+def _is_dense(rows_type: Any) -> bool:
+    return isinstance(rows_type, types.Array)
+
+
+@chosen_by_type
+def extent(X: Rows, i: Any) -> Any:
+    """Where the row's stored cells start and stop."""
+    if _is_dense(X):
+        return lambda X, i: (np.intp(i) * X.shape[1], (np.intp(i) + 1) * X.shape[1])
+    return lambda X, i: (np.intp(X.indptr[i]), np.intp(X.indptr[np.uintp(i) + np.uintp(1)]))
+
+
+@chosen_by_type
+def cell(X: Rows, i: Any, start: Any, position: Any) -> Any:
+    """The column and value of the stored cell at `position`, in the row that begins at `start`."""
+
+    def dense(X: Rows, i: int, start: int, position: int) -> Any:
+        column = np.uintp(position - start)
+        return column, np.float64(X[np.uintp(i), column])
+
+    def sparse(X: Rows, i: int, start: int, position: int) -> Any:
+        return X.indices[np.uintp(position)], np.float64(X.data[np.uintp(position)])
+
+    return dense if _is_dense(X) else sparse
+
+
+@inlined
+def reference_dot(X: Rows, i: int, w: np.ndarray) -> float:
+    start, stop = extent(X, i)
+    dot = 0.0
+    for position in range(start, stop):
+        column, value = cell(X, i, start, position)
+        dot += value * w[column]
+    return dot
+
+
+@chosen_by_type
+def estimate_dot(X: Rows, i: Any, w: Any) -> Any:
+    """x.w, and a bound on its distance from the reference."""
+
+    def dense(X: Rows, i: int, w: np.ndarray) -> tuple[float, float]:
+        n_columns = X.shape[1]
+        start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
+        sums = load_first(X, start + last, n_columns - last) * load(w, last)
+        sizes = magnitude(sums)
+        for column in range(0, last, WIDTH):
+            products = load(X, start + column) * load(w, column)
+            sums, sizes = sums + products, sizes + magnitude(products)
+        # Both sums add the same rounded products, each within (n - 1) half-epsilons of their exact total.
+        return total(sums), total(sizes) * ((n_columns + 2) * EPSILON)
+
+    return dense if _is_dense(X) else lambda X, i, w: (reference_dot(X, i, w), 0.0)
+
+
+@chosen_by_type
+def estimate_dots(X: Rows, i: Any, W: Any, dots: Any) -> Any:
+    """Write x.w for every class. Return a size of x that `dots_error` turns into a bound."""
+
+    def dense(X: Rows, i: int, W: np.ndarray, dots: np.ndarray) -> float:
+        n_columns, (n_classes, stride) = X.shape[1], W.shape
+        start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
+        tail = load_first(X, start + last, n_columns - last)
+        sizes = tail
+        for k in range(0, n_classes, 5):  # Five classes share each load of the row.
+            a, top = k * stride, (n_classes - 1) * stride
+            b, c = min(a + stride, top), min(a + 2 * stride, top)
+            d, e = min(a + 3 * stride, top), min(a + 4 * stride, top)
+            sa, sb, sc = tail * load(W, a + last), tail * load(W, b + last), tail * load(W, c + last)
+            sd, se, sizes = tail * load(W, d + last), tail * load(W, e + last), magnitude(tail)
+            for j in range(0, last, WIDTH):
+                x = load(X, start + j)
+                sa, sb = fused(x, load(W, a + j), sa), fused(x, load(W, b + j), sb)
+                sc, sd = fused(x, load(W, c + j), sc), fused(x, load(W, d + j), sd)
+                se, sizes = fused(x, load(W, e + j), se), sizes + magnitude(x)
+            dots[k], dots[k + 1], dots[k + 2] = total(sa), total(sb), total(sc)
+            dots[k + 3], dots[k + 4] = total(sd), total(se)
+        return total(sizes)
+
+    def sparse(X: Rows, i: int, W: np.ndarray, dots: np.ndarray) -> float:
+        start, stop = extent(X, i)
+        stride = W.shape[0]
+        for k in range(0, stride, WIDTH):  # Each lane is one class's reference sum, so nothing is in doubt.
+            sums = spread(0.0)
+            for position in range(start, stop):
+                column, value = cell(X, i, start, position)
+                sums = sums + spread(value) * load(W, np.intp(column) * stride + k)
+            store(dots, k, sums)
+        return 0.0
+
+    return dense if _is_dense(X) else sparse
+
+
+@inlined
+def dots_error(W: np.ndarray, size: float, reach: float) -> float:
+    """How far `estimate_dots` can be from the reference when no weight exceeds `reach`."""
+    return (size * reach + TINY) * ((W.shape[1] + 4) * EPSILON) if size != 0.0 else 0.0
+
+
+@chosen_by_type
+def weight_reach(X: Rows, W: Any) -> Any:
+    """The largest weight, where `dots_error` needs it."""
+
+    def dense(X: Rows, W: np.ndarray) -> float:
+        reach = 0.0
+        for k in range(W.shape[0]):
+            for j in range(W.shape[1]):
+                reach = max(reach, abs(W[k, j]))
+        return reach
+
+    return dense if _is_dense(X) else lambda X, W: 0.0
+
+
+@chosen_by_type
+def add_row(X: Rows, i: Any, step: Any, w: Any) -> Any:
+    """w += step * x."""
+
+    def dense(X: Rows, i: int, step: float, w: np.ndarray) -> None:
+        n_columns, steps = X.shape[1], spread(step)
+        start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
+        for column in range(0, last, WIDTH):
+            store(w, column, load(w, column) + steps * load(X, start + column))
+        store(w, last, load(w, last) + steps * load_first(X, start + last, n_columns - last))
+
+    def sparse(X: Rows, i: int, step: float, w: np.ndarray) -> None:
+        start, stop = extent(X, i)
+        for position in range(start, stop):
+            column, value = cell(X, i, start, position)
+            w[column] += step * value
+
+    return dense if _is_dense(X) else sparse
+
+
+@inlined
+def _prefetch_cells(array: np.ndarray, start: int, stop: int) -> None:
+    stop = min(stop, start + _PREFETCHED_BYTES // array.itemsize)
+    for position in range(start, stop, 64 // array.itemsize):
+        prefetch(array, position)
+    prefetch(array, stop - 1)
+
+
+@chosen_by_type
+def _prefetch_row(X: Rows, soon: Any, later: Any) -> Any:
+    """Ask for the row `soon`, and for whatever it takes to find the row `later`."""
+
+    def dense(X: Rows, soon: int, later: int) -> None:
+        start, stop = extent(X, soon)
+        _prefetch_cells(X, start, stop)
+
+    def sparse(X: Rows, soon: int, later: int) -> None:
+        prefetch(X.indptr, later)
+        start, stop = extent(X, soon)
+        _prefetch_cells(X.data, start, stop)
+        _prefetch_cells(X.indices, start, stop)
+
+    return dense if _is_dense(X) else sparse
+
+
+@inlined
+def prefetch_visit(X: Rows, labels: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> None:
+    """Ask for what the visit `ahead` steps on will need, unless that is 0."""
+    if ahead and visit + 2 * ahead < len(order):
+        soon = order[np.uintp(visit + ahead)]
+        prefetch(labels, soon)
+        _prefetch_row(X, soon, order[np.uintp(visit + 2 * ahead)])

@@ -1,0 +1,127 @@
+"""Passes that only read the rows."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from novikoff.loops.compiler import chosen_by_type, compiled, inlined
+from novikoff.loops.rows import (
+    cell,
+    dots_error,
+    estimate_dot,
+    estimate_dots,
+    extent,
+    reference_dot,
+    weight_reach,
+)
+from novikoff.loops.storage import Rows, as_rows, as_weights, padded_zeros, read_only
+
+_MAGNITUDE = np.uint64(2**63 - 1)
+
+
+@chosen_by_type
+def _score_rows(X: Rows, W: Any, bias: Any, dots: Any, scores: Any) -> Any:
+    def one_vector(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray) -> None:
+        offset = bias[0]
+        for i in range(len(scores)):
+            dot, error = estimate_dot(X, i, W)
+            if not abs(dot + offset) > error:
+                dot = reference_dot(X, i, W)
+            scores[i, 0] = dot + offset
+
+    def several(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray) -> None:
+        reach, n_classes = weight_reach(X, W), len(bias)
+        for i in range(len(scores)):
+            error = dots_error(W, estimate_dots(X, i, W, dots), reach)
+            best, contenders = -np.inf, 0
+            for k in range(n_classes):
+                best = max(best, dots[k] - error + bias[k])
+            for k in range(n_classes):
+                contenders += not dots[k] + error + bias[k] < best
+            for k in range(n_classes):
+                if contenders > 1 and error != 0.0 and not dots[k] + error + bias[k] < best:
+                    dots[k] = reference_dot(X, i, W[k])
+                scores[i, k] = dots[k] + bias[k]
+
+    return one_vector if W.ndim == 1 else several
+
+
+@compiled
+def score_rows(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray) -> None:
+    """Score every row. The sign of a single score, and the best of several, are those of the reference."""
+    _score_rows(X, W, bias, dots, scores)
+
+
+def scores_of(matrix: Any, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
+    """One column of scores per row of `coef`."""
+    weights = as_weights(coef, sparse=not isinstance(matrix, np.ndarray))
+    scores, dots = np.empty((matrix.shape[0], len(coef))), padded_zeros(len(coef) + 4)
+    score_rows(as_rows(matrix), weights, np.array(intercept, np.float64), dots, scores)
+    return scores
+
+
+@intrinsic
+def _bits(_: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(types.uint64))
+
+    return types.uint64(types.float64), emit
+
+
+@inlined
+def _mixed(bits: np.uint64, key: np.uint64) -> np.uint64:
+    mixed = (bits ^ bits >> np.uint64(32)) * key
+    return mixed ^ mixed >> np.uint64(32)
+
+
+@compiled
+def _survey_run(values: np.ndarray, first: np.uint64, multiplier: np.uint64) -> tuple[np.uint64, np.uint64]:
+    total, largest = np.uint64(0), np.uint64(0)
+    key = (first + first + np.uint64(1)) * multiplier
+    for place in range(len(values)):
+        bits = _bits(np.float64(values[place]) + 0.0)
+        total, largest = total + _mixed(bits, key), max(largest, bits & _MAGNITUDE)
+        key += multiplier + multiplier
+    return total, largest
+
+
+@compiled
+def _survey_rows(X: Rows, first: np.uint64, width: np.uint64, multiplier: np.uint64) -> tuple[Any, Any]:
+    total, largest = np.uint64(0), np.uint64(0)
+    for i in range(len(X.indptr) - 1):
+        start, stop = extent(X, i)
+        for place in range(start, stop):
+            column, value = cell(X, i, start, place)
+            bits, position = _bits(value + 0.0), first + np.uint64(i) * width + np.uint64(column)
+            total += _mixed(bits, (position + position + np.uint64(1)) * multiplier)
+            largest = max(largest, bits & _MAGNITUDE)
+    return total, largest
+
+
+def survey(matrix: Any, first: int, multiplier: np.uint64) -> tuple[int, float]:
+    """The fingerprint of cells numbered from `first`, and their largest magnitude (NaN if any is NaN).
+
+    The checker computes the same sum on its own, in `proof.fingerprint`.
+    """
+    if isinstance(matrix, np.ndarray):
+        total, largest = _survey_run(read_only(matrix.reshape(-1)), np.uint64(first), multiplier)
+    else:
+        total, largest = _survey_rows(
+            as_rows(matrix), np.uint64(first), np.uint64(matrix.shape[1]), multiplier
+        )
+    return int(total), float(np.uint64(largest).view(np.float64))
+
+
+@compiled
+def longest_row(X: Rows, wanted: np.ndarray, scale: float) -> float:
+    """The largest sum of squares among the wanted rows, after scaling."""
+    longest = 0.0
+    for i in range(len(wanted)):
+        start, stop = extent(X, i)
+        squares = 0.0
+        for place in range(start, stop if wanted[i] else start):
+            squares += (cell(X, i, start, place)[1] * scale) ** 2
+        longest = max(longest, squares)
+    return longest

@@ -1,0 +1,63 @@
+"""The forms in which compiled loops take rows and weights."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from novikoff.loops.lanes import WIDTH
+
+
+class Csr(NamedTuple):
+    """Sparse rows with sorted, unrepeated columns. Unsigned indices spare Numba its check for negatives."""
+
+    data: np.ndarray
+    indices: np.ndarray
+    indptr: np.ndarray
+
+
+Rows: TypeAlias = Any  # A C-ordered 2-D array or a Csr.
+
+
+def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+    """A view that cannot be written. Numba would compile writable and read-only arrays separately."""
+    view = array.view(dtype or array.dtype)
+    view.flags.writeable = False
+    return view
+
+
+def as_rows(matrix: Any) -> Rows:
+    """View a C-ordered array or a canonical CSR matrix without copying it. Loops do not check its indices."""
+    if isinstance(matrix, np.ndarray):
+        return read_only(matrix)
+    unsigned = f"u{matrix.indices.itemsize}"
+    indptr = matrix.indptr.astype(matrix.indices.dtype, copy=False)
+    return Csr(read_only(matrix.data), read_only(matrix.indices, unsigned), read_only(indptr, unsigned))
+
+
+def padded(length: int) -> int:
+    return -(-length // WIDTH) * WIDTH
+
+
+def padded_zeros(*shape: int) -> np.ndarray:
+    """Zeros whose last axis fills whole vectors, starting on a cache line."""
+    shape = (*shape[:-1], padded(shape[-1]))
+    size = shape[0] * shape[1] if len(shape) == 2 else shape[0]
+    buffer = np.zeros(size + 8)
+    start = -buffer.__array_interface__["data"][0] % 64 // 8
+    return buffer[start : start + size].reshape(shape)
+
+
+def as_weights(coef: np.ndarray, sparse: bool) -> np.ndarray:
+    """Copy weights, one row per class, into the layout that is quickest against this kind of rows.
+
+    One class gives a vector. Against sparse rows, several classes' weights for one column lie side by side.
+    """
+    n_classes, n_columns = coef.shape
+    if n_classes == 1:
+        weights = padded_zeros(n_columns)
+    elif sparse:
+        weights = padded_zeros(n_columns, n_classes).T
+    else:
+        weights = padded_zeros(n_classes, n_columns)
+    np.atleast_2d(weights)[:n_classes, :n_columns] = coef
+    return weights

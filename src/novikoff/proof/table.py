@@ -1,0 +1,82 @@
+"""Labelled rows that can be scanned block by block. Everything that reads data reads a Table."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from novikoff.proof.labels import as_column, encode
+from novikoff.proof.matrices import Cells, Matrix
+
+T = TypeVar("T")
+LEFT_OUT = -1  # The label of a row that takes no part.
+_CONVERTED_CELLS = 2**19  # A converted block stays in the cache.
+_ROWS_IN_PLACE = 2**17  # Bounds the memory for a block's scores.
+_CELLS_CONVERTED_ONCE = 2**22
+
+
+class Block(NamedTuple):
+    start: int
+    X: Matrix
+    labels: np.ndarray  # Positions in the table's classes, as int32.
+
+
+class Table(ABC):
+    n_rows: int
+    n_columns: int
+    classes: np.ndarray
+    names: tuple[str, ...] | None = None
+    left_out: np.ndarray = np.zeros(0, np.int64)
+    n_scans: int = 0
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]:
+        """Every row, in order."""
+
+    def scan(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
+        """Visit every block, wherever it lives. `combine` sees results in order, and may see its own."""
+        self.n_scans += 1
+        results: list[T] = []
+        for block in self.blocks():
+            results.append(visit(block))
+            if len(results) == 32:
+                results = [combine(results)]
+        return results[0] if len(results) == 1 else combine(results)
+
+
+class MemoryTable(Table):
+    def __init__(self, cells: Cells, classes: np.ndarray, labels: np.ndarray) -> None:
+        self.n_rows, self.n_columns = cells.shape
+        self.names, self.classes, self.labels = cells.names, classes, labels
+        self.left_out = np.flatnonzero(labels == LEFT_OUT) if labels.min() < 0 else Table.left_out
+        if not cells.in_place and cells.n_stored <= _CELLS_CONVERTED_ONCE:
+            cells = Cells(cells.rows())
+            cells.names = self.names
+        self.cells = cells
+
+    def blocks(self) -> Iterator[Block]:
+        for start, X in slices(self.cells):
+            yield Block(start, X, self.labels[start : start + X.shape[0]])
+
+    def without(self, rows: np.ndarray) -> "MemoryTable":
+        """The same table, with positions unchanged, in which these rows take no part."""
+        labels = self.labels.copy()
+        labels[rows] = LEFT_OUT
+        return MemoryTable(self.cells, self.classes, labels)
+
+
+def slices(cells: Cells, small: bool = False) -> Iterator[tuple[int, Matrix]]:
+    """Consecutive rows and where they start. Small slices can be copied cheaply."""
+    n_rows = cells.shape[0]
+    step = max(1, _CONVERTED_CELLS * n_rows // max(cells.n_stored, 1))
+    step = _ROWS_IN_PLACE if cells.in_place and not small else min(step, _ROWS_IN_PLACE)
+    for start in range(0, n_rows, step):
+        yield start, cells.rows(start, start + step)
+
+
+def as_table(X: Any, y: Any = None) -> Table:
+    if isinstance(X, Table):
+        return X
+    cells = Cells(X)
+    return MemoryTable(cells, *encode(as_column(y, cells.shape[0])))

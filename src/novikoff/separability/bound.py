@@ -1,0 +1,116 @@
+"""Novikoff's bound on the number of updates, from a margin that is proved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from novikoff.loops.scans import longest_row
+from novikoff.loops.storage import as_rows
+from novikoff.proof import exact
+from novikoff.proof.matrices import floats
+from novikoff.proof.table import LEFT_OUT, Block, as_table
+from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
+from novikoff.separability.check import decide, problem_of
+from novikoff.separability.geometry import Goal
+from novikoff.separability.proposals import Separator
+from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.solver import solve
+from novikoff.separability.verdict import Verdict, frozen
+from novikoff.separability.wording import Printable, large
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MistakeBound(Printable):
+    """The rule makes at most `bound` = (`radius` / `margin`)² updates, in any order of the rows.
+
+    `margin` is the theorem's γ, which counts the bias in the norm. The best γ is proved to lie between
+    `margin` and `margin_upper`. `direction` is the unit vector w*, with the bias last if there is one.
+    Rows that are not proved separable have a margin of 0, an infinite bound and no direction.
+    """
+
+    radius: float
+    margin: float
+    margin_upper: float
+    bound: float
+    direction: np.ndarray | None
+    verdict: Verdict
+
+    @property
+    def normalised_margin(self) -> float:
+        """γ once every row is divided by R, so that the bound is 1 / γ²."""
+        return self.margin / self.radius if self.margin else 0.0
+
+    def headline(self) -> str:
+        if self.direction is None:
+            return "The margin was not found within the work budget. Raise max_work (--max-work) to get it."
+        return (
+            f"The theorem allows (R/γ)² = {large(self.bound)} updates, with R = {self.radius:.7g}"
+            f" and γ = {self.margin:.7g}."
+        )
+
+    def summary(self, lines: Sequence[int] | None = None) -> str:
+        if not self.verdict.separable:
+            return f"The theorem gives no bound.\n{self.verdict.summary(lines)}"
+        if self.direction is None:
+            return self.headline()
+        return (
+            f"{self.headline()}\nNormalised to R = 1, γ = {self.normalised_margin:.7g}."
+            "\nNext: if that is too many, centre and scale the columns, which often widens γ."
+        )
+
+
+def mistake_bound(
+    X: Any, y: Any = None, *, fit_intercept: bool = True, positive: Any = None, max_work: float = MAX_WORK
+) -> MistakeBound:
+    """How many updates the perceptron can make on these rows, with γ proved to a relative 1e-6.
+
+    >>> round(mistake_bound([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]).bound)
+    51
+    """
+    problem, budget = problem_of(as_table(X, y), fit_intercept, positive), Budget(max_work)
+    return bound_of(problem, decide(problem, budget), budget)
+
+
+def bound_of(problem: Problem, verdict: Verdict, budget: Budget) -> MistakeBound:
+    squared_radius = _squared_radius(problem)
+    radius = exact.float_above(exact.root_bounds(squared_radius)[1])
+    widest = widest_plane(problem, Goal.THEOREM_MARGIN, budget) if verdict.separable else None
+    if widest is None:
+        return MistakeBound(radius, 0.0, 0.0 if verdict.separable is False else radius, np.inf, None, verdict)
+    margin = Fraction(widest.floor) / widest.norm
+    direction = widest.plane.rounded / float(widest.norm)
+    direction = direction if problem.question.fit_intercept else direction[:, :-1]
+    return MistakeBound(
+        radius=radius,
+        margin=exact.float_below(margin),
+        margin_upper=exact.float_above(widest.ceiling),
+        bound=exact.float_above(squared_radius / margin**2) if margin else np.inf,
+        direction=frozen(direction[0] if len(direction) == 1 else direction),
+        verdict=verdict,
+    )
+
+
+def widest_plane(problem: Problem, goal: Goal, budget: Budget) -> Separator | None:
+    """The widest plane of rows that are known to be separable, or None if the budget runs out."""
+    try:
+        answer = solve(problem, goal, budget)
+    except BudgetSpent:
+        return None
+    assert isinstance(answer, Separator)
+    return answer
+
+
+def _squared_radius(problem: Problem) -> Fraction:
+    """Not less than R², the greatest squared length of a z."""
+    question = problem.question
+    scale = np.ldexp(1.0, min(-np.frexp(survey(problem.table).largest)[1], 1000))
+
+    def visit(block: Block) -> float:
+        return longest_row(as_rows(floats(block.X)), question.sides_of(block.labels) != LEFT_OUT, scale)
+
+    n_terms = problem.table.n_columns + 4
+    longest = problem.table.scan(visit, max) * (1 + n_terms * exact.EPSILON) + n_terms * exact.TINY
+    return (Fraction(longest) / Fraction(scale) ** 2 + question.fit_intercept) * min(2, question.n_vectors)

@@ -1,0 +1,74 @@
+"""Drive the floating-point loops that find the mix of rows nearest to a target."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.loops import active_set
+from novikoff.loops.pool import relax
+from novikoff.loops.storage import padded_zeros
+from novikoff.separability.budget import Budget, BudgetSpent
+from novikoff.separability.geometry import Vectors
+
+_WORK_PER_CALL = 2e8  # Return to Python this often, for Ctrl-C and progress.
+_MOST_FACTOR_CELLS = 2**28
+
+
+class Nearest(NamedTuple):
+    kept: np.ndarray
+    mix: np.ndarray
+    residual: np.ndarray
+
+
+def nearest_mix(vectors: Vectors, target: np.ndarray, enough: float, budget: Budget) -> Nearest:
+    """The non-negative mix nearest to a target of length 1. See `active_set.correct` for `enough`."""
+    n_rows, width = len(vectors.lengths), vectors.width
+    most = min(n_rows, width) + 1
+    factors = _factors(min(most, max(64, 2**20 // width)), width)
+    factors.residual[:width] = target
+    listed = int(np.clip(np.sqrt(vectors.n_stored) / 12, 8, 128))
+    rows, gains = np.empty(listed, np.int64), np.empty(listed)
+    total_steps = 0
+    while True:
+        step_cost = len(factors.kept) * width + 8 * vectors.n_stored / listed + 500
+        max_steps = int(_WORK_PER_CALL / step_cost) + 1
+        status, steps = active_set.correct(vectors.rows, n_rows, factors, enough, max_steps, rows, gains)
+        budget.spend(steps * step_cost)
+        total_steps += steps
+        if status == active_set.FULL and len(factors.kept) < most:
+            factors = _grown(factors, min(most, 2 * len(factors.kept)), width)
+        elif status != active_set.PAUSED or total_steps > 100 * most + 1000:  # Rounding can make it cycle.
+            size = factors.size[0]
+            return Nearest(factors.kept[:size], factors.mix[:size], factors.residual[:width])
+
+
+def _factors(capacity: int, width: int) -> active_set.Factors:
+    if capacity * width > _MOST_FACTOR_CELLS:
+        raise BudgetSpent
+    mix, trial, projection = np.zeros((3, capacity))
+    kept, size = np.zeros(capacity, np.int64), np.zeros(1, np.int64)
+    Q, R = padded_zeros(capacity, width), padded_zeros(capacity, capacity + 17)
+    return active_set.Factors(size, kept, mix, trial, Q, R, projection, padded_zeros(width))
+
+
+def _grown(old: active_set.Factors, capacity: int, width: int) -> active_set.Factors:
+    new = _factors(capacity, width)
+    for source, into in zip(old, new, strict=True):
+        into[tuple(map(slice, source.shape))] = source
+    return new
+
+
+def relaxations(vectors: Vectors, budget: Budget) -> Iterator[tuple[np.ndarray, np.ndarray, float, float]]:
+    """Hildreth's passes, which need no factors. Yields the mix, the plane, its worst shortfall and the work."""
+    n_rows, random = len(vectors.lengths), np.random.default_rng(0)
+    mix, w, work = np.zeros(n_rows), padded_zeros(vectors.width)[: vectors.width], 0.0
+    while True:
+        shortfall = relax(vectors.rows, random.permutation(n_rows), vectors.levels, mix, w)
+        yield mix, w, shortfall, work
+        busy = np.flatnonzero(mix)  # The other rows are seldom mistakes, so they are visited less often.
+        for _ in range(4):
+            relax(vectors.rows, random.permutation(busy), vectors.levels, mix, w)
+        cost = 8 * vectors.n_stored * (1 + 4 * len(busy) / n_rows)
+        budget.spend(cost)
+        work += cost

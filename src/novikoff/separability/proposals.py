@@ -1,0 +1,179 @@
+"""Solve for the rows in hand, in floating point or exactly. A witness is proved here, a plane is not yet."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from novikoff.proof import exact
+from novikoff.proof.constraints import Constraints, Question
+from novikoff.proof.exact import EPSILON, TINY
+from novikoff.proof.matrices import floats
+from novikoff.proof.plane import Plane
+from novikoff.proof.witness import witness_weights
+from novikoff.separability.budget import Budget
+from novikoff.separability.exact_nearest import nearest_mix_exactly
+from novikoff.separability.geometry import Geometry, Goal, Vectors
+from novikoff.separability.nearest import nearest_mix, relaxations
+
+BRACKET = 2e-7  # The relative width to which a widest margin is proved.
+LARGE_FACTOR = 2**22  # Past this many cells of Q, passes without factors are tried first.
+
+
+class Witness(NamedTuple):
+    constraints: Constraints
+    weights: np.ndarray
+
+
+class Separator(NamedTuple):
+    plane: Plane
+    support: Constraints
+    ceiling: Fraction = Fraction(0)  # For a widest margin: no plane has a wider one.
+    norm: Fraction = Fraction(0)  # For a widest margin: not less than the norm of the rounded weights.
+    floor: float = 0.0  # Once proved: no margin of the rounded weights is lower.
+
+    @property
+    def level(self) -> float:
+        """What every margin must exceed."""
+        return exact.float_below(self.ceiling * self.norm) * (1 - BRACKET)
+
+
+class Stuck(NamedTuple):
+    """Floating point could not settle it. These constraints are the likely cause."""
+
+    support: Constraints
+
+
+def propose(pool: Constraints, question: Question, goal: Goal, budget: Budget) -> Witness | Separator | Stuck:
+    geometry = Geometry(pool, question, goal)
+    vectors = geometry.vectors()
+    if min(len(pool.ids), vectors.width) * vectors.width > LARGE_FACTOR:
+        answer = _by_relaxation(geometry, vectors, budget)
+        if answer is not None:
+            return answer
+    answer, kept = _by_active_set(geometry, vectors, budget)
+    if isinstance(answer, Stuck) and goal is Goal.ANY_PLANE:
+        geometry.zoom(kept)
+        answer, _ = _by_active_set(geometry, geometry.vectors(), budget)
+    return answer
+
+
+def _by_active_set(
+    geometry: Geometry, vectors: Vectors, budget: Budget
+) -> tuple[Witness | Separator | Stuck, np.ndarray]:
+    target = np.zeros(vectors.width)
+    target[-1] = 1.0
+    enough = 0.2 if geometry.goal is Goal.ANY_PLANE else 0.0
+    kept, mix, residual = nearest_mix(vectors, target, enough, budget)
+    support = geometry.pool.take(kept)
+    if residual @ residual > 1e-26:
+        return _separator(geometry, -residual, support, mix / vectors.lengths[kept]), kept
+    needed = np.sort(kept[mix > 1e-12])
+    budget.spend(4 * len(needed) ** 3)
+    return _proved_witness(geometry.pool.take(needed), geometry.question) or Stuck(support), kept
+
+
+def _proved_witness(constraints: Constraints, question: Question) -> Witness | None:
+    found = witness_weights(constraints, question) if len(constraints.ids) else None
+    return None if found is None else Witness(constraints.take(found[1]), found[0][found[1]])
+
+
+def _by_relaxation(
+    geometry: Geometry, vectors: Vectors, budget: Budget
+) -> Witness | Separator | Stuck | None:
+    """Wide rows are mostly easy to separate. If these are not, a witness's rows gather the most weight."""
+    pool, goal, suspects = geometry.pool, geometry.goal, 64
+    for mix, w, shortfall, work in relaxations(vectors, budget):
+        if shortfall < (0.5 if goal is Goal.ANY_PLANE else BRACKET / 20):
+            busy = np.flatnonzero(mix)
+            answer = _separator(geometry, w, pool.take(busy), (mix / vectors.lengths)[busy])
+            if isinstance(answer, Separator) and (answer.plane.signs(pool, answer.level) > 0).all():
+                return answer
+            if shortfall < 1e-12:
+                return Stuck(answer.support)
+        if work > 2 * min(len(pool.ids), vectors.width) ** 2 * vectors.width:
+            break
+        if goal is Goal.ANY_PLANE and work > 100 * suspects**3 + 100 * vectors.n_stored:
+            few = Geometry(pool.take(np.sort(np.argsort(-mix)[:suspects])), geometry.question, goal)
+            found, _ = _by_active_set(few, few.vectors(), budget)
+            if isinstance(found, Witness):
+                return found
+            suspects *= 2
+    return None
+
+
+def _separator(geometry: Geometry, w: np.ndarray, support: Constraints, mix: np.ndarray) -> Separator | Stuck:
+    plane = Plane(geometry.weights(w), geometry.question)
+    if geometry.goal is Goal.ANY_PLANE:
+        return Separator(plane, support)
+    ceiling = _ceiling(support, mix, geometry.question, geometry.goal)
+    counted = plane.rounded if geometry.goal is Goal.THEOREM_MARGIN else plane.rounded[:, :-1]
+    norm = _norm_above(counted)
+    if not (0 < ceiling < math.inf and 0 < norm < math.inf and 1e-290 < ceiling * norm < math.inf):
+        return Stuck(support)
+    return Separator(plane, support, Fraction(ceiling), Fraction(norm))
+
+
+def _norm_above(vector: np.ndarray) -> float:
+    largest = float(np.abs(vector).max()) or 1.0
+    return float(np.linalg.norm(vector / largest)) * largest * (1 + (vector.size + 6) * EPSILON) + TINY
+
+
+def _ceiling(support: Constraints, mix: np.ndarray, question: Question, goal: Goal) -> float:
+    """No margin exceeds the length of an average of the z. With a free bias, each class makes up half of it."""
+    free_bias = goal is Goal.GEOMETRIC_MARGIN and question.fit_intercept
+    totals = 2 * np.bincount(support.own, mix, 2)[support.own] if free_bias else mix.sum()
+    if not (mix > 0).all() or (free_bias and len(np.unique(support.own)) < 2):
+        return math.inf
+    shares = question.vectors(support, (mix / totals)[:, None]).T
+    X = floats(support.X).astype(np.float64)
+    if question.fit_intercept and not free_bias:
+        ones = np.ones((X.shape[0], 1))
+        X = np.hstack([X, ones]) if isinstance(X, np.ndarray) else sparse.hstack([X, ones], format="csr")
+    with np.errstate(all="ignore"):
+        errors = np.abs(shares) @ abs(X) * ((len(mix) + 6) * EPSILON) + TINY * len(mix)
+        return _norm_above(np.abs(shares @ X) + errors)
+
+
+def propose_exactly(
+    pool: Constraints, question: Question, goal: Goal, start: list[int], budget: Budget
+) -> Witness | Separator:
+    cells, columns = question.cells(pool)
+    budget.spend(1e3 * cells.size * question.n_vectors, "Exact arithmetic")
+    whole, denominators = exact.integers(cells)
+    whole, common = whole.astype(object), math.lcm(*denominators)
+    centre = whole[0] * (question.fit_intercept and goal is not Goal.THEOREM_MARGIN)
+    centre[-1:] = 0
+    whole = whole - centre
+    if goal is Goal.ANY_PLANE:
+        bits = [int(size).bit_length() for size in np.abs(whole).max(axis=0)]
+        stretch = np.array([1 << max(bits) - own for own in bits], dtype=object)
+    else:
+        stretch = np.array([common // denominator for denominator in denominators], dtype=object)
+    free_bias = goal is Goal.GEOMETRIC_MARGIN and question.fit_intercept
+    if free_bias:
+        stretch[-1] = max(1, np.abs(whole * stretch)[:, :-1].max(initial=0)) << 40
+    z = question.vectors(pool, whole * stretch)
+    level = np.full((len(z), 1), max(1, np.abs(z).max(initial=0)), dtype=object)
+    target = np.array([0] * z.shape[1] + [1], dtype=object)
+    found, residual = nearest_mix_exactly(np.hstack([z, level]), target, start, budget)
+    kept = sorted(found)
+    support, mix = pool.take(kept), np.array([found[row] for row in kept], dtype=object)
+    if not residual.any():
+        return Witness(support, (mix / mix.sum()).astype(np.float64))
+    slopes = -residual[:-1].reshape(question.n_vectors, -1) * stretch
+    weights = np.zeros((question.n_vectors, pool.X.shape[1] + 1), dtype=object)
+    weights[:, columns] = slopes * np.array(denominators, dtype=object)
+    weights[:, -1] -= slopes @ centre
+    plane = Plane(exact.lowest_terms(weights), question)
+    if goal is Goal.ANY_PLANE:
+        return Separator(plane, support)
+    if free_bias:
+        mix = mix / np.array([mix[support.own == side].sum() for side in support.own], dtype=object)
+    point = exact.over_one_denominator(mix)[0]
+    ceiling = Fraction(((point @ z[kept]) ** 2).sum(), (point.sum() * common) ** 2)
+    counted = plane.weights if goal is Goal.THEOREM_MARGIN else plane.weights[:, :-1]
+    norm = Fraction((counted**2).sum(), plane.unit**2)
+    return Separator(plane, support, exact.root_bounds(ceiling)[1], exact.root_bounds(norm)[1])

@@ -1,0 +1,145 @@
+"""The two things that the solver asks of a table: some rows to start from, and a plane's worst rows."""
+
+import weakref
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.loops import scans
+from novikoff.proof.constraints import Constraints, Question, join
+from novikoff.proof.fingerprint import LABEL_COLUMNS, MULTIPLIER, as_text
+from novikoff.proof.matrices import floats, require_finite
+from novikoff.proof.plane import Plane
+from novikoff.proof.table import LEFT_OUT, Block, Table
+
+
+class Survey(NamedTuple):
+    fingerprint: str
+    largest: float  # No cell is larger in magnitude.
+    counts: np.ndarray  # Rows in each class.
+
+
+_surveys: weakref.WeakKeyDictionary[Table, Survey] = weakref.WeakKeyDictionary()
+
+
+def survey(table: Table) -> Survey:
+    """Check every cell and take the fingerprint, once per table."""
+    names, n_classes = table.names, len(table.classes)
+
+    def visit(block: Block) -> tuple[int, float, np.ndarray]:
+        total, largest = scans.survey(floats(block.X), block.start * block.X.shape[1], MULTIPLIER)
+        if not np.isfinite(largest):
+            require_finite(block.X, block.start, names)
+        labels = block.labels + 1
+        total += scans.survey(labels, block.start + LABEL_COLUMNS, MULTIPLIER)[0]
+        if n_classes == 2:  # Counting by comparison is many times quicker than bincount.
+            return total, largest, np.array([np.count_nonzero(labels == label) for label in (1, 2)])
+        return total, largest, np.bincount(labels, minlength=n_classes + 1)[1:]
+
+    def combine(results: list[tuple[int, float, np.ndarray]]) -> tuple[int, float, np.ndarray]:
+        totals, largest, counts = zip(*results, strict=True)
+        return sum(totals), max(largest), np.sum(counts, axis=0)
+
+    if table not in _surveys:
+        total, largest, counts = table.scan(visit, combine)
+        _surveys[table] = Survey(as_text(total), largest, counts)
+    return _surveys[table]
+
+
+class Worst(NamedTuple):
+    """The constraints with the lowest margins. If any constraint fails, one that does is among them."""
+
+    constraints: Constraints
+    margins: np.ndarray
+    failed: bool
+    floor: float  # Every true margin is at least this.
+
+
+def lowest(margins: np.ndarray, count: int) -> np.ndarray:
+    """Ascending positions of the `count` lowest margins."""
+    if count >= len(margins):
+        return np.arange(len(margins))
+    step = len(margins) // 1024
+    if step > 8 and count < len(margins) // 4:  # A cut read off a sample spares selecting among them all.
+        rank = 5 * count // (4 * step) + 8
+        near = np.flatnonzero(margins <= np.partition(margins[::step], rank)[rank])
+        if len(near) >= count:
+            return near[np.sort(np.argpartition(margins[near], count - 1)[:count])]
+    return np.sort(np.argpartition(margins, count - 1)[:count])
+
+
+def merge_worst(parts: list[Worst], count: int) -> Worst:
+    margins = np.concatenate([part.margins for part in parts])
+    chosen, constraints = lowest(margins, count), join([part.constraints for part in parts])
+    failed, floor = any(part.failed for part in parts), min(part.floor for part in parts)
+    return Worst(
+        constraints.take(chosen) if len(chosen) < len(margins) else constraints,
+        margins[chosen],
+        failed,
+        floor,
+    )
+
+
+@dataclass(frozen=True)
+class Problem:
+    table: Table
+    question: Question
+
+    @property
+    def n_rows(self) -> int:
+        """How many rows take part."""
+        return int(survey(self.table).counts[np.array(self.question.sides) != LEFT_OUT].sum())
+
+    @property
+    def n_unknowns(self) -> int:
+        return (self.question.n_sides - 1) * (self.table.n_columns + self.question.fit_intercept)
+
+    @property
+    def n_constraints(self) -> int:
+        return self.n_rows * (self.question.n_sides - 1)
+
+    def sample(self, count: int) -> Constraints:
+        """About `count` constraints, from all over the table."""
+        question, share = self.question, count / max(self.n_constraints, 1)
+
+        def visit(block: Block) -> Constraints:
+            if share >= 1:
+                return question.gather(block, question.places(block))
+            # Uneven steps, so that no period in the rows can hide a class.
+            steps = np.arange(int(share * len(block.labels) * (question.n_sides - 1)) + 1)
+            rows = ((steps + steps * 0.6180339887 % 1) * (len(block.labels) / len(steps))).astype(np.int64)
+            sides = question.sides_of(block.labels[rows])
+            places = rows * question.n_sides + (sides + 1 + steps % (question.n_sides - 1)) % question.n_sides
+            return question.gather(block, places[sides != LEFT_OUT])
+
+        return self.table.scan(visit, join)
+
+    def worst(self, plane: Plane, level: float, count: int) -> Worst:
+        """Prove that every margin exceeds `level`, or find rows where it does not."""
+        question, share = self.question, count / self.table.n_rows
+        error = plane.error_bound(survey(self.table).largest)
+
+        def visit(block: Block) -> Worst:
+            scores = scans.scores_of(floats(block.X), plane.rounded[:, :-1], plane.rounded[:, -1])
+            with np.errstate(all="ignore"):
+                margins, places = question.margins(block, scores)
+                least = float(margins.min(initial=np.inf))
+                floor = least - error if np.isfinite(error) else -np.inf
+            if floor > level and share * len(block.labels) >= count:  # The only block, and it passes.
+                return Worst(question.gather(block, np.zeros(0, np.int64)), margins[:0], False, floor)
+            failed = np.isfinite(error) and least + error < level
+            if not (floor > level or failed):
+                margins = np.nan_to_num(margins)
+                doubtful = np.flatnonzero(margins <= level + error)
+                constraints = question.gather(block, question.locate(block, places, doubtful))
+                failing = plane.signs(constraints, level) <= 0
+                margins[doubtful] = np.where(failing, -np.inf, np.maximum(margins[doubtful], level))
+                failed = failing.any()
+            # Failing rows may all sit in one block. Rows that only come close are wanted from every block.
+            quota = max(int(share * len(block.labels)) + 1, np.count_nonzero(margins < level))
+            chosen = lowest(margins, min(count, quota))
+            constraints = question.gather(block, question.locate(block, places, chosen))
+            return Worst(constraints, margins[chosen], bool(failed), floor)
+
+        return self.table.scan(visit, lambda parts: merge_worst(parts, count))

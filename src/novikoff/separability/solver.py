@@ -1,0 +1,72 @@
+"""The one solver: solve for a pool of rows, scan all rows for the worst mistakes, add them, and repeat.
+
+A witness found in the pool is a witness for the table. A plane stands once a scan proves it on every row.
+The pool only grows, so the search ends.
+"""
+
+import math
+
+import numpy as np
+
+from novikoff.proof.constraints import Constraints, Question, join
+from novikoff.proof.plane import Plane
+from novikoff.separability.budget import Budget
+from novikoff.separability.geometry import Goal
+from novikoff.separability.proposals import Separator, Stuck, Witness, propose, propose_exactly
+from novikoff.separability.scanning import Problem
+
+
+def pool_size(problem: Problem) -> int:
+    """A plane that fits m random rows of n errs on about n d / m others, so sqrt(n d) balances the two."""
+    size = int(math.sqrt(problem.n_constraints * problem.n_unknowns)) + 2 * problem.n_unknowns + 64
+    return 2 * problem.n_constraints if 3 * size > problem.n_constraints else size
+
+
+def grown(pool: Constraints, found: Constraints) -> Constraints:
+    return join([pool, found.take(~np.isin(found.ids, pool.ids, kind="sort"))])
+
+
+def solve(
+    problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None = None
+) -> Witness | Separator:
+    question, size = problem.question, pool_size(problem)
+    if question.n_sides > 2:  # Most rivals never matter, and each would hold a copy of its row.
+        size = min(size, max(problem.n_rows, 2**20 // problem.table.n_columns))
+    pool = problem.sample(size) if pool is None else pool
+    if len(pool.ids) == 0:
+        pool = problem.worst(
+            Plane(np.zeros((question.n_vectors, problem.table.n_columns + 1)), question), 0, size
+        )[0]
+    while True:
+        answer = propose(pool, question, goal, budget)
+        if isinstance(answer, Stuck):
+            answer = settle(pool, answer, question, goal, budget)
+        while isinstance(answer, Separator):
+            worst = problem.worst(answer.plane, answer.level, size)
+            if not worst.failed:
+                return answer._replace(floor=max(worst.floor, answer.level))
+            if worst.constraints.ids[worst.margins.argmin()] not in pool.ids:
+                pool = grown(pool, worst.constraints)
+                break
+            answer = settle(pool, answer, question, goal, budget)
+        if isinstance(answer, Witness):
+            return answer
+
+
+def settle(
+    pool: Constraints, answer: Separator | Stuck, question: Question, goal: Goal, budget: Budget
+) -> Witness | Separator:
+    """Carry on from a floating-point answer, in exact arithmetic, until one is proved for the whole pool."""
+    few = answer.support if len(answer.support.ids) else pool.take([0])
+    while True:
+        if isinstance(answer, Separator):
+            mistakes = pool.take(answer.plane.signs(pool, answer.level) <= 0)
+            if len(mistakes.ids) == 0:
+                return answer
+            order = np.argsort(answer.plane.enclose(mistakes)[0])
+            few = grown(few, mistakes.take(order[: 8 + 2 * len(answer.support.ids)]))
+        start = np.flatnonzero(np.isin(few.ids, answer.support.ids)).tolist()
+        found = propose_exactly(few, question, goal, start, budget)
+        if isinstance(found, Witness):
+            return found
+        answer = found

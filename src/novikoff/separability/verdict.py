@@ -1,0 +1,121 @@
+"""The answer to "is there a separating plane?", with its certificate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from novikoff.proof.certificate import Certificate, certify, store_numbers
+from novikoff.proof.labels import plain
+from novikoff.separability.proposals import Separator, Witness
+from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.wording import Printable, counted, listed, named_rows
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdict(Printable):
+    """`separable` is True with a plane, False with a witness, or None if the work budget ran out.
+
+    For two sides `coef` is a vector, `intercept` a float, and the positive side is the last of `sides`.
+    For more, both have one entry per side and the highest score wins.
+    """
+
+    separable: bool | None
+    n_rows: int
+    n_columns: int
+    classes: tuple[Any, ...]
+    sides: tuple[tuple[Any, ...], ...]  # The classes on each side.
+    feature_names: tuple[str, ...] | None
+    fit_intercept: bool
+    n_scans: int
+    certificate: Certificate | None = None
+    coef: np.ndarray | None = None
+    intercept: Any = None
+    margin_is_tiny: bool = False  # Then only the certificate's exact weights are sure to separate.
+    witness_rows: np.ndarray | None = None
+    witness_weights: np.ndarray | None = None
+
+    @property
+    def word(self) -> str:
+        return {True: "separable", False: "inseparable", None: "undecided"}[self.separable]
+
+    def headline(self) -> str:
+        plane = "plane" if self.fit_intercept else "plane through the origin"
+        if len(self.sides) > 2:
+            subject, task = "set of linear scores", f"ranks the right one of {len(self.sides)} classes first"
+        else:
+            subject, task = plane, f"splits {listed(self.sides[1], 4)} from {listed(self.sides[0], 4)}"
+        if self.separable is None:
+            return f"Undecided: the work budget ran out before showing whether a {subject} {task}."
+        every = f"on all {counted(self.n_rows, 'row')}"
+        if self.separable:
+            return f"Separable: a {subject} {task} {every}."
+        return f"Not separable: no {subject} {task} {every}, so no perceptron can converge."
+
+    def summary(self, lines: Sequence[int] | None = None) -> str:
+        return "\n".join([self.headline(), *self.details(lines)])
+
+    def details(self, lines: Sequence[int] | None = None) -> list[str]:
+        if self.separable is None:
+            return ["Raise max_work (--max-work) and try again."]
+        if self.witness_rows is not None:
+            rows = np.unique(self.witness_rows)
+            return [
+                f"The proof is {named_rows(rows, lines)}: these alone cannot be separated.",
+                "Next: check those labels, add a column that tells them apart, or accept some errors.",
+            ]
+        if self.margin_is_tiny:
+            return [
+                "The margin is as small as rounding. The certificate holds exact weights; rounded to floats,"
+                " they may not separate."
+            ]
+        return ["Next: the mistake bound says how long a perceptron can take to find one."]
+
+
+def user_weights(weights: np.ndarray) -> tuple[np.ndarray, Any]:
+    """Split weights into a read-only `coef` and an `intercept`."""
+    weights = frozen(weights + 0.0)
+    return (
+        (weights[0, :-1], float(weights[0, -1])) if len(weights) == 1 else (weights[:, :-1], weights[:, -1])
+    )
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
+
+
+def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
+    table, question = problem.table, problem.question
+    fingerprint, classes = survey(table).fingerprint, plain(table.classes)
+    found: dict[str, Any] = {"separable": None}
+    if isinstance(answer, Separator):
+        plane = answer.plane
+        coef, intercept = user_weights(plane.rounded)
+        certificate = certify("separable", table, fingerprint, question, weights=store_numbers(plane.weights))
+        found = {"separable": True, "coef": coef, "intercept": intercept, "certificate": certificate}
+        if not answer.floor > 0:
+            margins, errors = plane.enclose(answer.support)
+            found["margin_is_tiny"] = not (margins > 2 * errors).all()
+    elif isinstance(answer, Witness):
+        order = np.argsort(answer.constraints.ids)
+        rows, rivals = np.divmod(answer.constraints.ids[order], question.n_sides)
+        weights = answer.weights[order]
+        witness = {"rows": rows.tolist(), "rivals": rivals.tolist(), "weights": weights.tolist()}
+        found = {"separable": False, "witness_rows": frozen(rows), "witness_weights": frozen(weights)}
+        found["certificate"] = certify("inseparable", table, fingerprint, question, witness=witness)
+    sides = tuple(
+        tuple(label for label, own in zip(classes, question.sides, strict=True) if own == side)
+        for side in range(question.n_sides)
+    )
+    return Verdict(
+        n_rows=problem.n_rows,
+        n_columns=table.n_columns,
+        classes=classes,
+        sides=sides,
+        feature_names=table.names,
+        fit_intercept=question.fit_intercept,
+        n_scans=table.n_scans,
+        **found,
+    )

@@ -1,0 +1,45 @@
+"""Pieces of the sentences that results print."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+
+def shown(value: Any) -> str:
+    """A label or a name as plain text. Control characters are spelled out, so a terminal cannot obey them."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(value))
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[Any], most: int = 12) -> str:
+    words = list(map(shown, items))
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def named_rows(rows: Any, lines: Sequence[int] | None) -> str:
+    """Rows by position, or by their line in a file."""
+    noun, numbers = ("row", rows) if lines is None else ("line", [lines[row] for row in rows])
+    return f"{noun}{'s' * (len(numbers) != 1)} {listed(numbers)}"
+
+
+def large(number: float) -> str:
+    """A bound on a count, to the nearest whole number while that is readable."""
+    if math.isinf(number):
+        return "more than 1e308"
+    return f"{round(number):,}" if number < 1e13 else f"{number:.4e}"
+
+
+class Printable:
+    """A result that shows its summary in a terminal and in a notebook."""
+
+    def summary(self, lines: Sequence[int] | None = None) -> str:
+        """The result in words. `lines` gives each row's line in its file."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.summary()
