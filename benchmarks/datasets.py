@@ -45,7 +45,7 @@ def mnist_pair(folder, first, second):
 
 def classic(folder, name):
     """A CSV file without a header, whose label is last."""
-    table = pd.read_csv(folder / "classic" / name, header=None, float_precision="round_trip")
+    table = pd.read_csv(folder / "classic" / name, header=None)
     return np.ascontiguousarray(table.iloc[:, :-1], dtype=float), table.iloc[:, -1].to_numpy()
 
 

@@ -15,7 +15,7 @@ from novikoff.loops.storage import Rows
 
 EPSILON = 2.0**-52
 TINY = 2.0**-1000
-_PREFETCHED_BYTES = 8192
+_PREFETCHED_LINES = 128
 
 
 def _is_dense(rows_type: Any) -> bool:
@@ -69,6 +69,7 @@ def estimate_dot(X: Rows, i: Any, w: Any) -> Any:
         # Both sums add the same rounded products, each within (n - 1) half-epsilons of their exact total.
         return total(sums), total(sizes) * ((n_columns + 2) * EPSILON)
 
+    # Gathering sparse cells into vectors measured no faster than the reference.
     return dense if _is_dense(X) else lambda X, i, w: (reference_dot(X, i, w), 0.0)
 
 
@@ -150,12 +151,18 @@ def add_row(X: Rows, i: Any, step: Any, w: Any) -> Any:
     return dense if _is_dense(X) else sparse
 
 
-@inlined
-def _prefetch_cells(array: np.ndarray, start: int, stop: int) -> None:
-    stop = min(stop, start + _PREFETCHED_BYTES // array.itemsize)
-    for position in range(start, stop, 64 // array.itemsize):
-        prefetch(array, position)
-    prefetch(array, stop - 1)
+@chosen_by_type
+def _prefetch_cells(array: Any, start: Any, stop: Any) -> Any:
+    per_line = 512 // array.dtype.bitwidth
+
+    def ask(array: np.ndarray, start: int, stop: int) -> None:
+        last = min(stop, start + _PREFETCHED_LINES * per_line) - 1
+        while start < last:
+            prefetch(array, start)
+            start += per_line
+        prefetch(array, last)
+
+    return ask
 
 
 @chosen_by_type

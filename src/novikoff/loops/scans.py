@@ -108,9 +108,7 @@ def survey(matrix: Any, first: int, multiplier: np.uint64) -> tuple[int, float]:
     if isinstance(matrix, np.ndarray):
         total, largest = _survey_run(read_only(matrix.reshape(-1)), np.uint64(first), multiplier)
     else:
-        total, largest = _survey_rows(
-            as_rows(matrix), np.uint64(first), np.uint64(matrix.shape[1]), multiplier
-        )
+        total, largest = _survey_rows(as_rows(matrix), np.uint64(first), np.uint64(matrix.shape[1]), multiplier)
     return int(total), float(np.uint64(largest).view(np.float64))
 
 

@@ -76,14 +76,10 @@ class Evidence:
         def visit(block: Block) -> tuple[int, list[int], Constraints]:
             parts = slices(Cells(block.X), small=True)
             labels, start = block.labels, block.start
-            return combine(
-                [visit_part(Block(start + at, X, labels[at : at + X.shape[0]])) for at, X in parts]
-            )
+            return combine([visit_part(Block(start + at, X, labels[at : at + X.shape[0]])) for at, X in parts])
 
         total, failures, found = self.table.scan(visit, combine)
         require(as_text(total) == self.certificate["fingerprint"], "it was made for other data")
-        require(
-            not failures, f"it fails on row {min(failures, default=0) // question.n_sides} (counted from 0)"
-        )
+        require(not failures, f"it fails on row {min(failures, default=0) // question.n_sides} (counted from 0)")
         require(np.isin(wanted, found.ids).all(), "it names a row and a rival that do not go together")
         return found.take(np.searchsorted(found.ids, wanted))

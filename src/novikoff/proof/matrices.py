@@ -88,7 +88,7 @@ class Cells:
         if self._frame_type is not None:
             part = part.to_numpy()
             part = part.astype(np.float64) if part.dtype == object else part
-        return part if _is_matrix(part) else _as_machine_type(np.require(part, _machine_type(part), "CA"))
+        return part if _is_matrix(part) else _as_machine_type(np.require(part, _machine_type(part), ["C", "A"]))
 
 
 def _is_matrix(X: np.ndarray) -> bool:
@@ -118,9 +118,7 @@ def _checked_array(X: Any) -> np.ndarray:
     if array.ndim != 2 and array.size == 0:
         raise InputError("X has no rows.")
     if array.ndim != 2:
-        raise InputError(
-            f"X must be 2-D, but its shape is {array.shape}. For one column, use reshape(-1, 1)."
-        )
+        raise InputError(f"X must be 2-D, but its shape is {array.shape}. For one column, use reshape(-1, 1).")
     if isinstance(X, list | tuple) and array.dtype.kind == "f" and (np.abs(array) >= EXACT_INTEGERS).any():
         array = np.array(X, dtype=object)  # NumPy may have rounded a large integer that stood among floats.
     if array.dtype == object:

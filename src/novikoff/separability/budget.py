@@ -16,7 +16,8 @@ class Budget:
     def __init__(self, max_work: float) -> None:
         if not isinstance(max_work, numbers.Real) or not max_work >= 0:
             raise InputError(f"max_work must be a number that is not negative, not {max_work!r}.")
-        self.max_work, self.spent = max_work, 0.0
+        self.max_work: float = max_work
+        self.spent: float = 0.0
 
     def spend(self, work: float, stage: str = "Searching for a proof") -> None:
         self.spent += work

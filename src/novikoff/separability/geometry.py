@@ -89,9 +89,7 @@ class Geometry:
         levels = data[indptr[1:] - np.uint64(1)]
         if self.keep_zeros:
             return Vectors(read_only(data[:room].reshape(n_rows, width)), width, room, lengths, levels)
-        return Vectors(
-            Csr(read_only(data), read_only(indices), read_only(indptr)), width, room, lengths, levels
-        )
+        return Vectors(Csr(read_only(data), read_only(indices), read_only(indptr)), width, room, lengths, levels)
 
     def weights(self, w: np.ndarray) -> np.ndarray:
         """A plane over the solver's vectors as weights over the user's columns, scaled to stay finite."""

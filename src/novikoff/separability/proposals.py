@@ -80,9 +80,7 @@ def _proved_witness(constraints: Constraints, question: Question) -> Witness | N
     return None if found is None else Witness(constraints.take(found[1]), found[0][found[1]])
 
 
-def _by_relaxation(
-    geometry: Geometry, vectors: Vectors, budget: Budget
-) -> Witness | Separator | Stuck | None:
+def _by_relaxation(geometry: Geometry, vectors: Vectors, budget: Budget) -> Witness | Separator | Stuck | None:
     """Wide rows are mostly easy to separate. If these are not, a witness's rows gather the most weight."""
     pool, goal, suspects = geometry.pool, geometry.goal, 64
     for mix, w, shortfall, work in relaxations(vectors, budget):

@@ -137,7 +137,7 @@ class Problem:
                 margins[doubtful] = np.where(failing, -np.inf, np.maximum(margins[doubtful], level))
                 failed = failing.any()
             # Failing rows may all sit in one block. Rows that only come close are wanted from every block.
-            quota = max(int(share * len(block.labels)) + 1, np.count_nonzero(margins < level))
+            quota = max(int(share * len(block.labels)) + 1, int(np.count_nonzero(margins < level)))
             chosen = lowest(margins, min(count, quota))
             constraints = question.gather(block, question.locate(block, places, chosen))
             return Worst(constraints, margins[chosen], bool(failed), floor)

@@ -26,17 +26,13 @@ def grown(pool: Constraints, found: Constraints) -> Constraints:
     return join([pool, found.take(~np.isin(found.ids, pool.ids, kind="sort"))])
 
 
-def solve(
-    problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None = None
-) -> Witness | Separator:
+def solve(problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None = None) -> Witness | Separator:
     question, size = problem.question, pool_size(problem)
     if question.n_sides > 2:  # Most rivals never matter, and each would hold a copy of its row.
         size = min(size, max(problem.n_rows, 2**20 // problem.table.n_columns))
     pool = problem.sample(size) if pool is None else pool
     if len(pool.ids) == 0:
-        pool = problem.worst(
-            Plane(np.zeros((question.n_vectors, problem.table.n_columns + 1)), question), 0, size
-        )[0]
+        pool = problem.worst(Plane(np.zeros((question.n_vectors, problem.table.n_columns + 1)), question), 0, size)[0]
     while True:
         answer = propose(pool, question, goal, budget)
         if isinstance(answer, Stuck):

@@ -30,7 +30,7 @@ class Verdict(Printable):
     fit_intercept: bool
     n_scans: int
     certificate: Certificate | None = None
-    coef: np.ndarray | None = None
+    coef: Any = None
     intercept: Any = None
     margin_is_tiny: bool = False  # Then only the certificate's exact weights are sure to separate.
     witness_rows: np.ndarray | None = None
@@ -76,9 +76,7 @@ class Verdict(Printable):
 def user_weights(weights: np.ndarray) -> tuple[np.ndarray, Any]:
     """Split weights into a read-only `coef` and an `intercept`."""
     weights = frozen(weights + 0.0)
-    return (
-        (weights[0, :-1], float(weights[0, -1])) if len(weights) == 1 else (weights[:, :-1], weights[:, -1])
-    )
+    return (weights[0, :-1], float(weights[0, -1])) if len(weights) == 1 else (weights[:, :-1], weights[:, -1])
 
 
 def frozen(array: np.ndarray) -> np.ndarray:

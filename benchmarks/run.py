@@ -1,0 +1,24 @@
+"""Run Novikoff and its peers side by side, check every answer, and print the ratios."""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import rule
+import verdicts
+from harness import Comparison
+from sklearn.exceptions import ConvergenceWarning
+
+JOBS = {job.__name__: job for job in (rule.two_classes, verdicts.verdict)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"any of {', '.join(JOBS)}; by default, all")
+    parser.add_argument("--data", type=Path, help="the folder of public data sets, to add them")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.jobs) - set(JOBS):
+        parser.error(f"no such job: {', '.join(unknown)}")
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    for name in arguments.jobs or JOBS:
+        JOBS[name](arguments.data)
+    print(f"\nTargets missed: {Comparison.missed}")

@@ -1,0 +1,71 @@
+"""The program: its commands, and how it ends."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+import novikoff
+from novikoff.cli import check, predict, train, verify
+from novikoff.cli.output import Status, showing_progress
+from novikoff.proof.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"novikoff {novikoff.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _novikoff(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Perceptrons that finish with a proof.
+
+    Exit status: 0 answered, 1 a certificate or --expect failed, 2 bad input, 3 undecided.
+    """
+
+
+def _add(command: Callable[..., Status]) -> None:
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        try:
+            with showing_progress():
+                status = command(**options)
+        except InputError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            status = Status.BAD_INPUT
+        except MemoryError:
+            print("Error: there is not enough memory for this table.", file=sys.stderr)
+            status = Status.BAD_INPUT
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            status = Status.INTERRUPTED
+        raise typer.Exit(status)
+
+    app.command()(run)
+
+
+for _command in train.train, predict.predict, check.check, verify.verify:
+    _add(_command)
+
+
+def _on_unraisable(problem: Any) -> None:
+    """Python would print and then ignore a Ctrl-C that lands in one of the compiler's callbacks."""
+    if problem.exc_type is KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr, flush=True)
+        os._exit(Status.INTERRUPTED)
+    sys.__unraisablehook__(problem)
+
+
+def main() -> None:
+    sys.unraisablehook = _on_unraisable
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    app(prog_name="novikoff")

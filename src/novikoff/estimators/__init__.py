@@ -1,0 +1,1 @@
+"""Estimators that fit scikit-learn. The only package that imports it."""

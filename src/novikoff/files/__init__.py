@@ -1,0 +1,1 @@
+"""Tables, models and certificates on disk."""

@@ -1,0 +1,45 @@
+"""Certificates and models are stored as versioned JSON, so opening one can run no code."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from novikoff.files.writing import replacing
+from novikoff.proof import certificate as certificates
+from novikoff.proof.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+
+def write_document(document: dict[str, Any], path: FilePath) -> None:
+    """One key to a line, so that people can read the short ones."""
+    entries = (f" {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in document.items())
+    with replacing(path) as file:
+        file.write(("{\n" + ",\n".join(entries) + "\n}\n").encode())
+
+
+def read_document(path: FilePath, name: str, version: int) -> dict[str, Any]:
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        what = name.removeprefix("novikoff-")
+        raise InputError(f"{path} is not a Novikoff {what}, or is damaged: it is not valid JSON.") from None
+    try:
+        certificates.require_format(document, name, version)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return document
+
+
+def save_certificate(certificate: certificates.Certificate, path: FilePath) -> None:
+    """Store a result's certificate as JSON."""
+    certificates.require_format(certificate, certificates.FORMAT, certificates.VERSION)
+    write_document(certificate, path)
+
+
+def load_certificate(path: FilePath) -> certificates.Certificate:
+    """Read a stored certificate, for `verify`."""
+    return read_document(path, certificates.FORMAT, certificates.VERSION)
