@@ -4,8 +4,10 @@ import time
 
 import clarabel
 import numpy as np
+from harness import timed
 from scipy import sparse
 from scipy.optimize import linprog
+from sklearn.svm import SVC
 
 
 def signed_rows(X, y):
@@ -56,3 +58,18 @@ def fastest_right_answer(X, y, separable):
             if taken > 0.2:
                 break
     return best, winner
+
+
+def geometric_margin(X, y, coef):
+    scores = X @ coef
+    return (scores[y == y.max()].min() - scores[y != y.max()].max()) / (2 * np.linalg.norm(coef))
+
+
+def fastest_widest_plane(X, y, margin):
+    Z, n_columns = signed_rows(X, y), X.shape[1]
+    cost = sparse.diags_array(np.r_[np.ones(n_columns), 0.0], format="csc")
+    # SVC gets a C that is just large enough, and a limit, since on narrow margins it can run for hours.
+    svc = SVC(kernel="linear", C=1 / margin**2, tol=1e-4, cache_size=2000, max_iter=2_000_000)
+    contenders = {"Clarabel": lambda: conic(Z, 300.0, cost)[1][:-1], "SVC": lambda: svc.fit(X, y).coef_[0]}
+    results = ((*timed(solve), name) for name, solve in contenders.items())
+    return min((seconds, name) for seconds, coef, name in results if geometric_margin(X, y, coef) > 0.999 * margin)

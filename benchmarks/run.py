@@ -9,7 +9,10 @@ import verdicts
 from harness import Comparison
 from sklearn.exceptions import ConvergenceWarning
 
-JOBS = {job.__name__: job for job in (rule.two_classes, verdicts.verdict)}
+JOBS = {
+    job.__name__: job
+    for job in (rule.two_classes, verdicts.verdict, verdicts.boolean, verdicts.pairs, verdicts.margin, verdicts.memory)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -5,23 +5,51 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from novikoff.estimators.perceptron import Perceptron as Perceptron
+    from novikoff.files.documents import load_certificate as load_certificate
+    from novikoff.files.documents import save_certificate as save_certificate
     from novikoff.proof.errors import InputError as InputError
+    from novikoff.proof.errors import NotSeparableError as NotSeparableError
     from novikoff.proof.verification import verify as verify
     from novikoff.separability.bound import MistakeBound as MistakeBound
     from novikoff.separability.bound import mistake_bound as mistake_bound
     from novikoff.separability.check import check_separability as check_separability
+    from novikoff.separability.classes import VerdictTable as VerdictTable
+    from novikoff.separability.classes import check_one_vs_rest as check_one_vs_rest
+    from novikoff.separability.classes import check_pairs as check_pairs
+    from novikoff.separability.gate import ThresholdGate as ThresholdGate
+    from novikoff.separability.gate import whole_weights as whole_weights
+    from novikoff.separability.labellings import Labellings as Labellings
+    from novikoff.separability.labellings import check_labellings as check_labellings
+    from novikoff.separability.margin import MaxMargin as MaxMargin
+    from novikoff.separability.margin import max_margin as max_margin
+    from novikoff.separability.removal import Removal as Removal
+    from novikoff.separability.removal import rows_to_remove as rows_to_remove
     from novikoff.separability.verdict import Verdict as Verdict
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "proof.errors",
+    "Labellings": "separability.labellings",
+    "MaxMargin": "separability.margin",
     "MistakeBound": "separability.bound",
+    "NotSeparableError": "proof.errors",
     "Perceptron": "estimators.perceptron",
+    "Removal": "separability.removal",
+    "ThresholdGate": "separability.gate",
     "Verdict": "separability.verdict",
+    "VerdictTable": "separability.classes",
+    "check_labellings": "separability.labellings",
+    "check_one_vs_rest": "separability.classes",
+    "check_pairs": "separability.classes",
     "check_separability": "separability.check",
+    "load_certificate": "files.documents",
+    "max_margin": "separability.margin",
     "mistake_bound": "separability.bound",
+    "rows_to_remove": "separability.removal",
+    "save_certificate": "files.documents",
     "verify": "proof.verification",
+    "whole_weights": "separability.gate",
 }
 __all__ = list(_HOMES)
 

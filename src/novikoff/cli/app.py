@@ -11,7 +11,7 @@ import typer
 import novikoff
 from novikoff.cli import check, predict, train, verify
 from novikoff.cli.output import Status, showing_progress
-from novikoff.proof.errors import InputError
+from novikoff.proof.errors import InputError, NotSeparableError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -41,6 +41,9 @@ def _add(command: Callable[..., Status]) -> None:
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)
             status = Status.BAD_INPUT
+        except NotSeparableError as error:  # A margin is only asked of separable rows, so the budget ran out.
+            print(error, file=sys.stderr)
+            status = Status.UNDECIDED
         except MemoryError:
             print("Error: there is not enough memory for this table.", file=sys.stderr)
             status = Status.BAD_INPUT

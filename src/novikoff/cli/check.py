@@ -1,11 +1,14 @@
 import enum
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
+
+_TABLES_UNASKED = 5  # Up to this many classes, the tables of a small file are short and quick.
 
 
 class Expected(enum.StrEnum):
@@ -19,26 +22,43 @@ def check(
     positive: options.Positive = None,
     certificate: Annotated[Path | None, Option(metavar="OUT", help="Store the proof here.")] = None,
     expect: Annotated[Expected | None, Option(help="Exit with status 1 on the other verdict.")] = None,
+    each: Annotated[bool, Option("--each", help="Also check each class against the rest.")] = False,
+    pairs: Annotated[bool, Option("--pairs", help="Also check every pair of classes.")] = False,
+    margin: Annotated[bool, Option("--margin", help="Also find the widest plane and the mistake bound.")] = False,
+    remove: Annotated[bool, Option("--rows-to-remove", help="Also find rows whose removal is enough.")] = False,
     intercept: options.Intercept = True,
     max_work: options.MaxWork = None,
     as_json: options.Json = False,
 ) -> Status:
     """Prove that a plane separates the classes, or that none does."""
-    from novikoff.files.documents import save_certificate
+    import novikoff as nk
     from novikoff.files.reader import read_sheet
     from novikoff.files.writing import require_writable
     from novikoff.separability.budget import MAX_WORK
-    from novikoff.separability.check import check_separability
 
     require_writable([certificate], [file])
     sheet = read_sheet(file)
-    work = MAX_WORK if max_work is None else max_work
-    verdict = check_separability(sheet.table(label), fit_intercept=intercept, positive=positive, max_work=work)
-    text = [verdict.summary(sheet.lines.tolist())]
+    table, lines = sheet.table(label), sheet.lines.tolist()
+    common: dict[str, Any] = {"fit_intercept": intercept, "max_work": MAX_WORK if max_work is None else max_work}
+    verdict = nk.check_separability(table, positive=positive, **common)
+    extras: dict[str, Any] = {}
+    if margin and verdict.separable:
+        extras["mistake_bound"] = nk.mistake_bound(table, positive=positive, **common)
+        if len(verdict.sides) == 2:
+            extras["max_margin"] = nk.max_margin(table, positive=positive, **common)
+    if remove:
+        extras["rows_to_remove"] = nk.rows_to_remove(table, positive=positive, **common)
+    few_classes = 2 < len(verdict.sides) <= _TABLES_UNASKED and table.n_rows * table.n_columns < 10**6
+    if each or few_classes:
+        extras["one_vs_rest"] = nk.check_one_vs_rest(table, **common)
+    if pairs or few_classes:
+        extras["pairs"] = nk.check_pairs(table, **common)
+    text = ["\n\n".join(result.summary(lines) for result in [verdict, *extras.values()])]
     if certificate and verdict.certificate:
-        save_certificate(verdict.certificate, certificate)
+        nk.save_certificate(verdict.certificate, certificate)
         text.append(f"Wrote the certificate to {certificate}.")
-    answer(as_json, verdict, text)
+    extras = {name: list(found.values()) if isinstance(found, Mapping) else found for name, found in extras.items()}
+    answer(as_json, vars(verdict) | extras, text)
     if verdict.separable is None:
         return Status.UNDECIDED
     return Status.FAILED if expect and expect != verdict.word else Status.ANSWERED

@@ -79,17 +79,18 @@ def write_vectors(
 
 
 @compiled
-def relax(A: Rows, order: np.ndarray, levels: np.ndarray, mix: np.ndarray, w: np.ndarray) -> float:
+def relax(A: Rows, order: np.ndarray, levels: np.ndarray, cap: float, mix: np.ndarray, w: np.ndarray) -> float:
     """One pass of Hildreth's method: give each row in turn the weight that brings w.z to its level.
 
     Rows are (z, level) of length 1, and w ends in a zero. Returns the worst shortfall, relative to the level.
+    A finite cap on the weights makes the margin soft.
     """
     worst, last = 0.0, len(w) - 1
     for i in order:
         shortfall = levels[i] - estimate_dot(A, i, w)[0]
         if shortfall > 0.0 or mix[i] > 0.0:
             worst = max(worst, abs(shortfall) / levels[i])
-            step = max(shortfall / max(1.0 - levels[i] ** 2, 1e-12), -mix[i])
+            step = min(max(shortfall / max(1.0 - levels[i] ** 2, 1e-12), -mix[i]), cap - mix[i])
             mix[i] += step
             add_row(A, i, step, w)
             w[last] = 0.0

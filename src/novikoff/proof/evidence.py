@@ -59,9 +59,7 @@ class Evidence:
         def visit_part(block: Block) -> tuple[int, list[int], Constraints]:
             require_finite(block.X, block.start, names)
             labels = positions[block.labels]
-            first, last = np.searchsorted(left_out, [block.start, block.start + len(labels)])
-            labels[left_out[first:last] - block.start] = LEFT_OUT
-            block = block._replace(labels=labels)
+            block = block._replace(labels=labels).without(left_out)
             places, failures = question.places(block), []
             for start in range(0, len(places) if failing else 0, len(labels)):
                 constraints = question.gather(block, places[start : start + len(labels)])

@@ -21,6 +21,13 @@ class Block(NamedTuple):
     X: Matrix
     labels: np.ndarray  # Positions in the table's classes, as int32.
 
+    def without(self, rows: np.ndarray) -> "Block":
+        """The same block, in which these ascending rows of the table take no part."""
+        labels = self.labels.copy()
+        first, last = np.searchsorted(rows, [self.start, self.start + len(labels)])
+        labels[rows[first:last] - self.start] = LEFT_OUT
+        return self._replace(labels=labels)
+
 
 class Table(ABC):
     n_rows: int

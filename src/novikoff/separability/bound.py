@@ -112,6 +112,5 @@ def _squared_radius(problem: Problem) -> Fraction:
         return longest_row(as_rows(floats(block.X)), question.sides_of(block.labels) != LEFT_OUT, scale)
 
     n_terms = problem.table.n_columns + 4
-    found: float = problem.table.scan(visit, max)
-    longest = found * (1 + n_terms * exact.EPSILON) + n_terms * exact.TINY
+    longest = problem.scan(visit, lambda found: max(found)) * (1 + n_terms * exact.EPSILON) + n_terms * exact.TINY
     return (Fraction(longest) / Fraction(scale) ** 2 + question.fit_intercept) * min(2, question.n_vectors)

@@ -2,12 +2,17 @@
 
 from typing import Any
 
-from novikoff.proof.constraints import Question
+import numpy as np
+from scipy import sparse
+
+from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.errors import InputError
 from novikoff.proof.labels import find_class, plain
-from novikoff.proof.table import Table, as_table
+from novikoff.proof.matrices import dense, floats
+from novikoff.proof.table import LEFT_OUT, Table, as_table
 from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
+from novikoff.separability.proposals import Witness
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, verdict_of
@@ -30,9 +35,31 @@ def check_separability(
 
 def decide(problem: Problem, budget: Budget) -> Verdict:
     try:
-        return verdict_of(problem, solve(problem, Goal.ANY_PLANE, budget))
+        return verdict_of(problem, _overlapping_pair(problem, budget) or solve(problem, Goal.ANY_PLANE, budget))
     except BudgetSpent:
         return verdict_of(problem, None)
+
+
+def _overlapping_pair(problem: Problem, budget: Budget) -> Witness | None:
+    """Two classes that overlap settle a joint question far more cheaply. Try those with the nearest means."""
+    question, n_sides = problem.question, problem.question.n_sides
+    if n_sides == 2 or problem.n_unknowns < 200:
+        return None
+    sample = problem.sample(100 * n_sides)
+    members = sparse.csr_array((np.ones(len(sample.own)), (sample.own, np.arange(len(sample.own)))))
+    means = sparse.diags_array(1 / np.maximum(members.sum(axis=1), 1)) @ members @ floats(sample.X)
+    means = means / (abs(means).max() or 1.0)
+    products = dense(means @ means.T)
+    firsts, seconds = np.triu_indices(len(products), 1)
+    distances = products[firsts, firsts] + products[seconds, seconds] - 2 * products[firsts, seconds]
+    for place in np.argsort(distances, kind="stable")[:n_sides]:
+        pair = np.array([firsts[place], seconds[place]])
+        sides = tuple({pair[0]: 0, pair[1]: 1}.get(side, LEFT_OUT) for side in question.sides)
+        found = solve(Problem(problem.table, Question(sides, question.fit_intercept)), Goal.ANY_PLANE, budget)
+        if isinstance(found, Witness):
+            ids, own, rival, X = found.constraints
+            return Witness(Constraints(ids // 2 * n_sides + pair[rival], pair[own], pair[rival], X), found.weights)
+    return None
 
 
 def require_two_classes(classes: Any) -> None:

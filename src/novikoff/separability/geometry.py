@@ -32,7 +32,7 @@ class Vectors(NamedTuple):
 class Geometry:
     """A cell x appears as (x * unit - centre) * stretch. Units are powers of two that prevent overflow."""
 
-    def __init__(self, pool: Constraints, question: Question, goal: Goal) -> None:
+    def __init__(self, pool: Constraints, question: Question, goal: Goal, free_bias: float = _FREE_BIAS) -> None:
         self.pool, self.question, self.goal = pool, question, goal
         self._rows, (n_rows, n_columns) = as_rows(floats(pool.X)), pool.X.shape
         largest, means, counts, squares = np.zeros((4, n_columns))
@@ -55,7 +55,7 @@ class Geometry:
             self.level = -1.0
         else:
             self.level = float(np.sqrt(squares.sum() / n_rows)) or 1.0
-            self.bias *= self.unit[0] if goal is Goal.THEOREM_MARGIN else _FREE_BIAS * self.level
+            self.bias *= self.unit[0] if goal is Goal.THEOREM_MARGIN else free_bias * self.level
         self.n_nonzero = int(counts.sum())
         full = isinstance(pool.X, np.ndarray) and question.n_sides == 2
         self.keep_zeros = full and (pool.X.size < 2**16 or self.n_nonzero > 0.3 * pool.X.size)
@@ -70,7 +70,7 @@ class Geometry:
         typical = np.ma.median(np.ma.masked_equal(deviations, 0.0), axis=0).filled(1.0)
         self.centre[self.columns], self.stretch[self.columns] = centre, 1 / np.maximum(typical, 1e-140)
 
-    def vectors(self, level: float | None = None) -> Vectors:
+    def vectors(self) -> Vectors:
         pool, block = self.pool, len(self.columns) + 1
         n_rows, width = len(pool.ids), self.question.n_vectors * block + 1
         slots = np.zeros(pool.X.shape[1] + 2, np.int64)
@@ -84,7 +84,7 @@ class Geometry:
         room = n_rows * width if self.keep_zeros else copies * (self.n_nonzero + n_rows) + n_rows
         data, indices = np.empty(room + 1), np.empty(room + 1, np.uint32)
         indptr, lengths = np.zeros(n_rows + 1, np.uint64), np.empty(n_rows)
-        shape = self.bias, self.level if level is None else level, self.keep_zeros
+        shape = self.bias, self.level, self.keep_zeros
         loops.write_vectors(self._rows, blocks, self.axes, slots, *shape, data, indices, indptr, lengths)
         levels = data[indptr[1:] - np.uint64(1)]
         if self.keep_zeros:

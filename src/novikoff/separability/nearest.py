@@ -59,16 +59,18 @@ def _grown(old: active_set.Factors, capacity: int, width: int) -> active_set.Fac
     return new
 
 
-def relaxations(vectors: Vectors, budget: Budget) -> Iterator[tuple[np.ndarray, np.ndarray, float, float]]:
+def relaxations(
+    vectors: Vectors, budget: Budget, cap: float = np.inf
+) -> Iterator[tuple[np.ndarray, np.ndarray, float, float]]:
     """Hildreth's passes, which need no factors. Yields the mix, the plane, its worst shortfall and the work."""
     n_rows, random = len(vectors.lengths), np.random.default_rng(0)
     mix, w, work = np.zeros(n_rows), padded_zeros(vectors.width)[: vectors.width], 0.0
     while True:
-        shortfall = relax(vectors.rows, random.permutation(n_rows), vectors.levels, mix, w)
+        shortfall = relax(vectors.rows, random.permutation(n_rows), vectors.levels, cap, mix, w)
         yield mix, w, shortfall, work
         busy = np.flatnonzero(mix)  # The other rows are seldom mistakes, so they are visited less often.
         for _ in range(4):
-            relax(vectors.rows, random.permutation(busy), vectors.levels, mix, w)
+            relax(vectors.rows, random.permutation(busy), vectors.levels, cap, mix, w)
         cost = 8 * vectors.n_stored * (1 + 4 * len(busy) / n_rows)
         budget.spend(cost)
         work += cost

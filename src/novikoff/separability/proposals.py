@@ -83,6 +83,10 @@ def _proved_witness(constraints: Constraints, question: Question) -> Witness | N
 def _by_relaxation(geometry: Geometry, vectors: Vectors, budget: Budget) -> Witness | Separator | Stuck | None:
     """Wide rows are mostly easy to separate. If these are not, a witness's rows gather the most weight."""
     pool, goal, suspects = geometry.pool, geometry.goal, 64
+    if goal is Goal.GEOMETRIC_MARGIN:  # A long x0 would slow these passes down.
+        geometry = Geometry(pool, geometry.question, goal, free_bias=0.25)
+        vectors = geometry.vectors()
+    bias_column = (pool.own - pool.rival) * geometry.bias / vectors.lengths
     for mix, w, shortfall, work in relaxations(vectors, budget):
         if shortfall < (0.5 if goal is Goal.ANY_PLANE else BRACKET / 20):
             busy = np.flatnonzero(mix)
@@ -91,6 +95,8 @@ def _by_relaxation(geometry: Geometry, vectors: Vectors, budget: Budget) -> Witn
                 return answer
             if shortfall < 1e-12:
                 return Stuck(answer.support)
+        if goal is Goal.GEOMETRIC_MARGIN:  # Instead, the method of multipliers frees the bias.
+            w[-2] += mix @ bias_column
         if work > 2 * min(len(pool.ids), vectors.width) ** 2 * vectors.width:
             break
         if goal is Goal.ANY_PLANE and work > 100 * suspects**3 + 100 * vectors.n_stored:

@@ -1,6 +1,7 @@
 """The two things that the solver asks of a table: some rows to start from, and a plane's worst rows."""
 
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from novikoff.proof.constraints import Constraints, Question, join
 from novikoff.proof.fingerprint import LABEL_COLUMNS, MULTIPLIER, as_text
 from novikoff.proof.matrices import floats, require_finite
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import LEFT_OUT, Block, Table
+from novikoff.proof.table import LEFT_OUT, Block, T, Table
 
 
 class Survey(NamedTuple):
@@ -85,6 +86,11 @@ def merge_worst(parts: list[Worst], count: int) -> Worst:
 class Problem:
     table: Table
     question: Question
+    skipped: np.ndarray | None = None  # Ascending rows that the search sets aside.
+
+    def scan(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
+        skipped = self.skipped
+        return self.table.scan(visit if skipped is None else lambda block: visit(block.without(skipped)), combine)
 
     @property
     def n_rows(self) -> int:
@@ -113,7 +119,16 @@ class Problem:
             places = rows * question.n_sides + (sides + 1 + steps % (question.n_sides - 1)) % question.n_sides
             return question.gather(block, places[sides != LEFT_OUT])
 
-        return self.table.scan(visit, join)
+        return self.scan(visit, join)
+
+    def first_rivals(self) -> Constraints:
+        """One constraint for every row that takes part."""
+        question = self.question
+
+        def visit(block: Block) -> Constraints:
+            return question.gather(block, question.places(block)[:: question.n_sides - 1])
+
+        return self.scan(visit, join)
 
     def worst(self, plane: Plane, level: float, count: int) -> Worst:
         """Prove that every margin exceeds `level`, or find rows where it does not."""
@@ -142,4 +157,4 @@ class Problem:
             constraints = question.gather(block, question.locate(block, places, chosen))
             return Worst(constraints, margins[chosen], bool(failed), floor)
 
-        return self.table.scan(visit, lambda parts: merge_worst(parts, count))
+        return self.scan(visit, lambda parts: merge_worst(parts, count))

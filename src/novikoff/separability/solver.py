@@ -15,6 +15,8 @@ from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Separator, Stuck, Witness, propose, propose_exactly
 from novikoff.separability.scanning import Problem
 
+_ROUND_OVERHEAD = 2e6
+
 
 def pool_size(problem: Problem) -> int:
     """A plane that fits m random rows of n errs on about n d / m others, so sqrt(n d) balances the two."""
@@ -31,9 +33,12 @@ def solve(problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None
     if question.n_sides > 2:  # Most rivals never matter, and each would hold a copy of its row.
         size = min(size, max(problem.n_rows, 2**20 // problem.table.n_columns))
     pool = problem.sample(size) if pool is None else pool
-    if len(pool.ids) == 0:
-        pool = problem.worst(Plane(np.zeros((question.n_vectors, problem.table.n_columns + 1)), question), 0, size)[0]
+    if len(pool.ids) == 0:  # The sample missed a rare class, or no row takes part.
+        nothing = Plane(np.zeros((question.n_vectors, problem.table.n_columns + 1)), question)
+        if len((pool := problem.worst(nothing, 0.0, size).constraints).ids) == 0:
+            return Separator(nothing, pool)
     while True:
+        budget.spend(_ROUND_OVERHEAD + 10 * problem.n_constraints)
         answer = propose(pool, question, goal, budget)
         if isinstance(answer, Stuck):
             answer = settle(pool, answer, question, goal, budget)

@@ -8,9 +8,11 @@ import numpy as np
 
 from novikoff.proof.certificate import Certificate, certify, store_numbers
 from novikoff.proof.labels import plain
+from novikoff.proof.matrices import floats
+from novikoff.separability.cover import cover
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem, survey
-from novikoff.separability.wording import Printable, counted, listed, named_rows
+from novikoff.separability.wording import Printable, counted, listed, named_rows, shown
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,6 +37,9 @@ class Verdict(Printable):
     margin_is_tiny: bool = False  # Then only the certificate's exact weights are sure to separate.
     witness_rows: np.ndarray | None = None
     witness_weights: np.ndarray | None = None
+    shared_point: np.ndarray | None = None  # In both hulls, if the witness holds two sides and there is a bias.
+    rank: int | None = None  # Of the rows with x0, where `cover_chance` is given.
+    cover_chance: float | None = None  # That random labels would be separable, unless it is negligible.
 
     @property
     def word(self) -> str:
@@ -61,16 +66,34 @@ class Verdict(Printable):
             return ["Raise max_work (--max-work) and try again."]
         if self.witness_rows is not None:
             rows = np.unique(self.witness_rows)
-            return [
-                f"The proof is {named_rows(rows, lines)}: these alone cannot be separated.",
-                "Next: check those labels, add a column that tells them apart, or accept some errors.",
-            ]
+            text = [f"The proof is {named_rows(rows, lines)}: these alone cannot be separated."]
+            if self.shared_point is not None:
+                text.append(f"A weighted average of either side's rows there is the point {self._point()}.")
+            advice = "Next: check those labels, add a column that tells them apart, or accept some errors."
+            return [*text, *self.cautions(), advice]
+        return [*self.cautions(), "Next: the mistake bound says how long a perceptron can take on these rows."]
+
+    def cautions(self) -> list[str]:
+        text = []
         if self.margin_is_tiny:
-            return [
+            text.append(
                 "The margin is as small as rounding. The certificate holds exact weights; rounded to floats,"
                 " they may not separate."
-            ]
-        return ["Next: the mistake bound says how long a perceptron can take to find one."]
+            )
+        if self.cover_chance is not None:
+            size = f"With {counted(self.n_rows, 'row')} of rank {self.rank:,}"
+            if self.rank == self.n_rows:
+                text.append(f"{size}, any labels would be separable, so this says nothing about yours.")
+            else:
+                text.append(f"{size}, up to {self.cover_chance:.1%} of random labellings are separable (Cover).")
+        return text
+
+    def _point(self) -> str:
+        assert self.shared_point is not None
+        names = self.feature_names or [f"x[{column}]" for column in range(self.n_columns)]
+        columns = np.arange(self.n_columns) if self.n_columns <= 6 else np.flatnonzero(self.shared_point)
+        parts = [f"{shown(names[column])} = {self.shared_point[column]:.6g}" for column in columns[:6]]
+        return f"({', '.join(parts + ['...'] * (self.n_columns > 6))})"
 
 
 def user_weights(weights: np.ndarray) -> tuple[np.ndarray, Any]:
@@ -82,6 +105,14 @@ def user_weights(weights: np.ndarray) -> tuple[np.ndarray, Any]:
 def frozen(array: np.ndarray) -> np.ndarray:
     array.flags.writeable = False
     return array
+
+
+def _shared_point(witness: Witness) -> np.ndarray | None:
+    own, rival = witness.constraints.own, witness.constraints.rival
+    if len({*own.tolist(), *rival.tolist()}) > 2:
+        return None
+    weights = witness.weights * (own == own[0])
+    return frozen((weights / weights.sum()) @ floats(witness.constraints.X)) if weights.any() else None
 
 
 def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
@@ -103,6 +134,8 @@ def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
         witness = {"rows": rows.tolist(), "rivals": rivals.tolist(), "weights": weights.tolist()}
         found = {"separable": False, "witness_rows": frozen(rows), "witness_weights": frozen(weights)}
         found["certificate"] = certify("inseparable", table, fingerprint, question, witness=witness)
+        found["shared_point"] = _shared_point(answer) if question.fit_intercept else None
+    found["rank"], found["cover_chance"] = cover(problem)
     sides = tuple(
         tuple(label for label, own in zip(classes, question.sides, strict=True) if own == side)
         for side in range(question.n_sides)

@@ -21,10 +21,16 @@ def listed(items: Iterable[Any], most: int = 12) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def named_rows(rows: Any, lines: Sequence[int] | None) -> str:
+def named_rows(rows: Any, lines: Sequence[int] | None, most: int = 12) -> str:
     """Rows by position, or by their line in a file."""
     noun, numbers = ("row", rows) if lines is None else ("line", [lines[row] for row in rows])
-    return f"{noun}{'s' * (len(numbers) != 1)} {listed(numbers)}"
+    return f"{noun}{'s' * (len(numbers) != 1)} {listed(numbers, most)}"
+
+
+def columns_of(rows: list[list[str]]) -> str:
+    """Cells as a table of aligned text."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def large(number: float) -> str:

@@ -43,8 +43,8 @@ class Training(Printable):
         text = [self.headline()]
         if self.bound is not None:
             text.append(self.bound.headline())
-        if self.verdict is not None and (not self.verdict.separable or self.verdict.margin_is_tiny):
-            text += self.verdict.details(lines)
+        if self.verdict is not None:
+            text += self.verdict.cautions() if self.verdict.separable else self.verdict.details(lines)
         if self.stop_reason == "max_iter":
             text.append('Next: leave max_iter at "auto" to learn whether the rule is slow or can never finish.')
         return "\n".join(text)

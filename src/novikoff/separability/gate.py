@@ -1,0 +1,82 @@
+"""Small whole-number weights, as threshold logic wants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from novikoff.proof import exact
+from novikoff.proof.certificate import Certificate
+from novikoff.proof.errors import InputError
+from novikoff.proof.matrices import Cells, dense
+from novikoff.proof.plane import Plane
+from novikoff.proof.table import Block, as_table, slices
+from novikoff.separability.budget import MAX_WORK, Budget
+from novikoff.separability.check import problem_of
+from novikoff.separability.margin import widest_geometric
+from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.verdict import verdict_of
+from novikoff.separability.wording import Printable, shown
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ThresholdGate(Printable):
+    """A row is positive exactly when weights . x >= threshold."""
+
+    weights: tuple[int, ...]
+    threshold: int
+    feature_names: tuple[str, ...] | None
+    certificate: Certificate | None
+
+    def summary(self, lines: Sequence[int] | None = None) -> str:
+        names = self.feature_names or [f"x[{column}]" for column in range(len(self.weights))]
+        terms = [f"{weight:+} {shown(name)}" for weight, name in zip(self.weights, names, strict=True) if weight]
+        return f"A row is positive exactly when {' '.join(terms).removeprefix('+')} >= {self.threshold}."
+
+
+def whole_weights(X: Any, y: Any = None, *, positive: Any = None, max_work: float = MAX_WORK) -> ThresholdGate:
+    """Whole weights for whole-number rows: the coarsest rounding of the widest plane that still separates.
+
+    They are small, but not proved smallest. Raises NotSeparableError if there are none.
+
+    >>> whole_weights([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
+    A row is positive exactly when 1 x[0] +1 x[1] >= 2.
+    """
+    problem = problem_of(as_table(X, y), True, positive)
+    survey(problem.table)
+    problem.scan(_require_whole, lambda _: None)
+    widest = widest_geometric(problem, Budget(max_work))
+    direction = exact.over_one_denominator(widest.plane.weights[0, :-1])[0]
+    largest, size = np.abs(direction).max(), 1
+    while True:
+        weights = exact.lowest_terms((2 * size * direction + largest) // (2 * largest))
+        if (threshold := _threshold(problem, weights)) is not None:
+            break
+        size += 1 + size // 32
+    plane = Plane(np.append(2 * weights, 1 - 2 * threshold)[None], problem.question)
+    certificate = verdict_of(problem, widest._replace(plane=plane)).certificate
+    return ThresholdGate(tuple(weights.tolist()), threshold, problem.table.names, certificate)
+
+
+def _require_whole(block: Block) -> None:
+    cells = block.X if isinstance(block.X, np.ndarray) else block.X.data
+    if cells.dtype.kind not in "iu" and (parts := cells % 1 != 0).any():
+        raise InputError(f"Whole weights need whole-number columns, but X holds {cells[parts][0]}.")
+
+
+def _threshold(problem: Problem, weights: np.ndarray) -> int | None:
+    """The lowest score of a positive row, if every negative row scores less."""
+    columns, question = np.flatnonzero(weights), problem.question
+
+    def visit(block: Block) -> tuple[list[int], list[int]]:
+        parts = (dense(X[:, columns]) for _, X in slices(Cells(block.X), small=True))
+        scores = np.concatenate([exact.product(cells, weights[columns, None])[0][:, 0] for cells in parts])
+        negative, positive = (scores[question.sides_of(block.labels) == side] for side in (0, 1))
+        return [int(negative.max())] if len(negative) else [], [int(positive.min())] if len(positive) else []
+
+    def combine(results: list[tuple[list[int], list[int]]]) -> tuple[list[int], list[int]]:
+        return [score for found, _ in results for score in found], [score for _, found in results for score in found]
+
+    highest, lowest = problem.scan(visit, combine)
+    return min(lowest) if max(highest) < min(lowest) else None

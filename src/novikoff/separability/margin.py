@@ -1,0 +1,80 @@
+"""The hard-margin support vector machine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from novikoff.proof import exact
+from novikoff.proof.errors import InputError, NotSeparableError
+from novikoff.proof.table import as_table
+from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
+from novikoff.separability.check import problem_of
+from novikoff.separability.geometry import Goal
+from novikoff.separability.proposals import Separator
+from novikoff.separability.scanning import Problem
+from novikoff.separability.solver import solve
+from novikoff.separability.verdict import Verdict, frozen, user_weights, verdict_of
+from novikoff.separability.wording import Printable, named_rows
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MaxMargin(Printable):
+    """The plane that is farthest from its nearest row, scaled so that the support rows score +1 or -1.
+
+    `margin` is that distance, proved from below, and no plane has more than `margin_upper`. It leaves the
+    bias out of the norm, so it is not the theorem's γ.
+    """
+
+    coef: np.ndarray
+    intercept: float
+    margin: float
+    margin_upper: float
+    support_rows: np.ndarray
+    verdict: Verdict
+
+    def summary(self, lines: Sequence[int] | None = None) -> str:
+        widest = f"The widest plane keeps every row {self.margin:.7g} away (its geometric margin)."
+        return "\n".join([f"{widest} It rests on {named_rows(self.support_rows, lines)}.", *self.verdict.cautions()])
+
+
+def max_margin(
+    X: Any, y: Any = None, *, fit_intercept: bool = True, positive: Any = None, max_work: float = MAX_WORK
+) -> MaxMargin:
+    """The hard-margin SVM, with its margin proved to a relative 1e-6 from both sides.
+
+    Raises NotSeparableError, which holds the verdict, if there is none or the budget runs out.
+
+    >>> max_margin([[0], [1], [5]], [0, 0, 1])
+    The widest plane keeps every row 2 away (its geometric margin). It rests on rows 1 and 2.
+    With 3 rows of rank 2, up to 75.0% of random labellings are separable (Cover).
+    """
+    problem = problem_of(as_table(X, y), fit_intercept, positive)
+    widest = widest_geometric(problem, Budget(max_work))
+    scale = widest.floor or float(widest.ceiling * widest.norm)
+    with np.errstate(all="ignore"):
+        coef, intercept = user_weights(widest.plane.rounded / scale)
+    if not np.isfinite(coef).all():
+        raise InputError("The margin is so small that weights which score 1 would overflow. Scale the columns up.")
+    return MaxMargin(
+        coef=coef,
+        intercept=intercept,
+        margin=exact.float_below(Fraction(widest.floor) / widest.norm),
+        margin_upper=exact.float_above(widest.ceiling),
+        support_rows=frozen(np.sort(widest.support.ids // 2)),
+        verdict=verdict_of(problem, widest),
+    )
+
+
+def widest_geometric(problem: Problem, budget: Budget) -> Separator:
+    if problem.question.n_sides > 2:
+        raise InputError(f"This needs two classes, not {problem.question.n_sides}. Choose one with positive=.")
+    try:
+        answer = solve(problem, Goal.GEOMETRIC_MARGIN, budget)
+    except BudgetSpent:
+        answer = None
+    if not isinstance(answer, Separator):
+        raise NotSeparableError(verdict_of(problem, answer))
+    return answer
