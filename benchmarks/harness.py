@@ -43,6 +43,9 @@ class Comparison:
         print(f"\n## {title}\n\n| Case | Novikoff | Peer | Ratio | Note |\n|---|---|---|---|---|", flush=True)
 
     def add(self, case, ours, peer, note=""):
+        if peer is None:
+            print(f"| {case} | {duration(ours)} | | | {note} |", flush=True)
+            return
         self.ratios.append(peer / ours)
         print(f"| {case} | {duration(ours)} | {duration(peer)} | {peer / ours:.3g} | {note} |", flush=True)
 

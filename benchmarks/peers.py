@@ -72,4 +72,5 @@ def fastest_widest_plane(X, y, margin):
     svc = SVC(kernel="linear", C=1 / margin**2, tol=1e-4, cache_size=2000, max_iter=2_000_000)
     contenders = {"Clarabel": lambda: conic(Z, 300.0, cost)[1][:-1], "SVC": lambda: svc.fit(X, y).coef_[0]}
     results = ((*timed(solve), name) for name, solve in contenders.items())
-    return min((seconds, name) for seconds, coef, name in results if geometric_margin(X, y, coef) > 0.999 * margin)
+    right = [(seconds, name) for seconds, coef, name in results if geometric_margin(X, y, coef) > 0.999 * margin]
+    return min(right, default=(None, "neither reaches it"))
