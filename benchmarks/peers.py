@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 def signed_rows(X, y):
     rows = sparse.hstack([sparse.csr_array(X, dtype=float), np.ones((X.shape[0], 1))], format="csr")
-    return (sparse.diags_array(np.where(y == y.max(), 1.0, -1.0)) @ rows).tocsc()
+    return (sparse.diags_array(np.where(y == np.unique(y)[-1], 1.0, -1.0)) @ rows).tocsc()
 
 
 def highs(Z, method, limit):
@@ -62,7 +62,7 @@ def fastest_right_answer(X, y, separable):
 
 def geometric_margin(X, y, coef):
     scores = X @ coef
-    return (scores[y == y.max()].min() - scores[y != y.max()].max()) / (2 * np.linalg.norm(coef))
+    return (scores[y == np.unique(y)[-1]].min() - scores[y != np.unique(y)[-1]].max()) / (2 * np.linalg.norm(coef))
 
 
 def fastest_widest_plane(X, y, margin):

@@ -4,6 +4,7 @@ import argparse
 import warnings
 from pathlib import Path
 
+import regression
 import rule
 import verdicts
 from harness import Comparison
@@ -11,7 +12,16 @@ from sklearn.exceptions import ConvergenceWarning
 
 JOBS = {
     job.__name__: job
-    for job in (rule.two_classes, verdicts.verdict, verdicts.boolean, verdicts.pairs, verdicts.margin, verdicts.memory)
+    for job in (
+        rule.two_classes,
+        verdicts.verdict,
+        verdicts.boolean,
+        verdicts.pairs,
+        verdicts.margin,
+        verdicts.memory,
+        regression.separation,
+        regression.logit,
+    )
 }
 
 if __name__ == "__main__":

@@ -4,12 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from novikoff.api import verify as verify
     from novikoff.estimators.perceptron import Perceptron as Perceptron
     from novikoff.files.documents import load_certificate as load_certificate
     from novikoff.files.documents import save_certificate as save_certificate
     from novikoff.proof.errors import InputError as InputError
     from novikoff.proof.errors import NotSeparableError as NotSeparableError
-    from novikoff.proof.verification import verify as verify
+    from novikoff.regression.detect import detect_separation as detect_separation
+    from novikoff.regression.result import Separation as Separation
     from novikoff.separability.bound import MistakeBound as MistakeBound
     from novikoff.separability.bound import mistake_bound as mistake_bound
     from novikoff.separability.check import check_separability as check_separability
@@ -36,6 +38,7 @@ _HOMES = {
     "NotSeparableError": "proof.errors",
     "Perceptron": "estimators.perceptron",
     "Removal": "separability.removal",
+    "Separation": "regression.result",
     "ThresholdGate": "separability.gate",
     "Verdict": "separability.verdict",
     "VerdictTable": "separability.classes",
@@ -43,12 +46,13 @@ _HOMES = {
     "check_one_vs_rest": "separability.classes",
     "check_pairs": "separability.classes",
     "check_separability": "separability.check",
+    "detect_separation": "regression.detect",
     "load_certificate": "files.documents",
     "max_margin": "separability.margin",
     "mistake_bound": "separability.bound",
     "rows_to_remove": "separability.removal",
     "save_certificate": "files.documents",
-    "verify": "proof.verification",
+    "verify": "api",
     "whole_weights": "separability.gate",
 }
 __all__ = list(_HOMES)

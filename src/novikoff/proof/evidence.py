@@ -1,7 +1,8 @@
-"""Read a table on behalf of a certificate: the one scan that every kind of claim is checked in."""
+"""Read a table on behalf of a certificate: every kind of claim is checked through these scans."""
 
-from collections.abc import Callable
-from typing import Any
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from novikoff.proof.constraints import BOTH, Constraints, Question, join
 from novikoff.proof.fingerprint import as_text, fingerprint
 from novikoff.proof.labels import find_class, plain
 from novikoff.proof.matrices import Cells, require_finite
-from novikoff.proof.table import LEFT_OUT, Block, Table, slices
+from novikoff.proof.table import LEFT_OUT, Block, T, Table, slices
 
 
 class Refuted(Exception):
@@ -49,35 +50,58 @@ class Evidence:
 
     def scan(self, wanted: np.ndarray, failing: Callable[[Constraints], np.ndarray] | None) -> Constraints:
         """Check the fingerprint and that no constraint is `failing`. Return the wanted ones, in order."""
-        question, positions, left_out, names = (
-            self.question,
-            self._positions,
-            self._left_out,
-            self.table.names,
-        )
+        question, names, ascending = self.question, self.table.names, np.unique(wanted)
 
-        def visit_part(block: Block) -> tuple[int, list[int], Constraints]:
+        def visit(block: Block) -> _Findings:
             require_finite(block.X, block.start, names)
-            labels = positions[block.labels]
-            block = block._replace(labels=labels).without(left_out)
-            places, failures = question.places(block), []
-            for start in range(0, len(places) if failing else 0, len(labels)):
-                constraints = question.gather(block, places[start : start + len(labels)])
-                failures += constraints.ids[failing(constraints)][:1].tolist()  # type: ignore[misc]
-            found = places[np.isin(places, wanted - block.start * question.n_sides)]
-            return fingerprint(block), failures[:1], question.gather(block, found)
+            places, first = question.places(block), block.start * question.n_sides
+            failures = [part.ids[failing(part)] for part in _gathered(question, block, places)] if failing else []
+            low, high = np.searchsorted(ascending, [first, first + len(block.labels) * question.n_sides])
+            found = question.gather(block, places[np.isin(places, ascending[low:high] - first)])
+            return _Findings(fingerprint(block), len(places), [int(ids[0]) for ids in failures if len(ids)], found)
 
-        def combine(results: list[Any]) -> tuple[int, list[int], Constraints]:
-            shares, failures, found = zip(*results, strict=True)
-            return sum(shares), [id for ids in failures for id in ids][:1], join(list(found))
-
-        def visit(block: Block) -> tuple[int, list[int], Constraints]:
-            parts = slices(Cells(block.X), small=True)
-            labels, start = block.labels, block.start
-            return combine([visit_part(Block(start + at, X, labels[at : at + X.shape[0]])) for at, X in parts])
-
-        total, failures, found = self.table.scan(visit, combine)
+        total, self.n_constraints, failures, found = self._read(visit, _combined)
         require(as_text(total) == self.certificate["fingerprint"], "it was made for other data")
         require(not failures, f"it fails on row {min(failures, default=0) // question.n_sides} (counted from 0)")
-        require(np.isin(wanted, found.ids).all(), "it names a row and a rival that do not go together")
+        require(len(found.ids) == len(ascending), "it names a row and a rival that do not go together")
         return found.take(np.searchsorted(found.ids, wanted))
+
+    def greatest(self, measure: Callable[[Constraints], np.ndarray]) -> np.ndarray:
+        """The greatest of some sizes over all constraints."""
+        question = self.question
+
+        def combine(results: list[Any]) -> Any:
+            return functools.reduce(np.maximum, results, 0.0)
+
+        return self._read(
+            lambda block: combine([*map(measure, _gathered(question, block, question.places(block)))]), combine
+        )
+
+    def _read(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
+        """Visit small blocks, labelled as the certificate has them."""
+        positions, left_out = self._positions, self._left_out
+
+        def visit_parts(block: Block) -> T:
+            labels = block._replace(labels=positions[block.labels]).without(left_out).labels
+            parts = slices(Cells(block.X), small=True)
+            return combine([visit(Block(block.start + at, X, labels[at : at + X.shape[0]])) for at, X in parts])
+
+        return self.table.scan(visit_parts, combine)
+
+
+class _Findings(NamedTuple):
+    fingerprint: int
+    n_constraints: int
+    failures: list[int]
+    wanted: Constraints
+
+
+def _combined(parts: list[_Findings]) -> _Findings:
+    shares, counts, failures, wanted = zip(*parts, strict=True)
+    return _Findings(sum(shares), sum(counts), [first for found in failures for first in found][:1], join(list(wanted)))
+
+
+def _gathered(question: Question, block: Block, places: np.ndarray) -> Iterator[Constraints]:
+    """Each rival copies its row, so they are taken a block's worth at a time."""
+    for start in range(0, len(places), len(block.labels)):
+        yield question.gather(block, places[start : start + len(block.labels)])

@@ -22,8 +22,18 @@ def floats(X: Matrix) -> Matrix:
     return X.astype(np.float64) if X.dtype == object else X
 
 
+def signed(cells: np.ndarray) -> np.ndarray:
+    """Cells that can be negated and keep their exact values: float64 where that holds them."""
+    large = cells.dtype.kind in "iu" and cells.itemsize == 8 and (np.abs(cells * 1.0) >= EXACT_INTEGERS).any()
+    return cells.astype(object if large or cells.dtype == object else np.float64, copy=False)
+
+
 def dense(X: Matrix) -> np.ndarray:
     return X if isinstance(X, np.ndarray) else X.toarray()
+
+
+def some_columns(X: Matrix, columns: np.ndarray) -> Matrix:
+    return X.take(columns, axis=1) if isinstance(X, np.ndarray) else X[:, columns]
 
 
 def stack(parts: list[Matrix]) -> Matrix:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from novikoff.proof.labels import as_column, encode
-from novikoff.proof.matrices import Cells, Matrix
+from novikoff.proof.matrices import Cells, Matrix, some_columns
 
 T = TypeVar("T")
 LEFT_OUT = -1  # The label of a row that takes no part.
@@ -71,6 +71,21 @@ class MemoryTable(Table):
         labels = self.labels.copy()
         labels[rows] = LEFT_OUT
         return MemoryTable(self.cells, self.classes, labels)
+
+
+class SomeColumns(Table):
+    """A view of a table."""
+
+    def __init__(self, table: Table, columns: np.ndarray) -> None:
+        self._table, self._columns = table, columns
+        self.n_rows, self.n_columns, self.classes = table.n_rows, len(columns), table.classes
+
+    def blocks(self) -> Iterator[Block]:
+        return (block._replace(X=some_columns(block.X, self._columns)) for block in self._table.blocks())
+
+    def scan(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
+        columns = self._columns
+        return self._table.scan(lambda block: visit(block._replace(X=some_columns(block.X, columns))), combine)
 
 
 def slices(cells: Cells, small: bool = False) -> Iterator[tuple[int, Matrix]]:

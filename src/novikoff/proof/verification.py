@@ -1,27 +1,14 @@
 """Check a certificate against a table."""
 
-from typing import Any
-
 import numpy as np
 
 from novikoff.proof.certificate import FORMAT, VERSION, Certificate, read_numbers, require_format
 from novikoff.proof.errors import InputError
 from novikoff.proof.evidence import Evidence, Refuted, require
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import Table, as_table
+from novikoff.proof.separation import check_separation
+from novikoff.proof.table import Table
 from novikoff.proof.witness import WEIGHT_ACCURACY, witness_weights
-
-
-def verify(certificate: Certificate, X: Any, y: Any = None) -> bool:
-    """Whether the certificate proves its claim about exactly these rows and labels. No solver is used.
-
-    >>> import novikoff as nk
-    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
-    >>> certificate = nk.check_separability(X, y).certificate
-    >>> nk.verify(certificate, X, y), nk.verify(certificate, X, [0, 0, 0, 1])
-    (True, False)
-    """
-    return objection(certificate, as_table(X, y)) is None
 
 
 def objection(certificate: Certificate, table: Table) -> str | None:
@@ -62,4 +49,4 @@ def _check_witness(evidence: Evidence) -> None:
     require(faithful, "its weights are not those of its rows")
 
 
-_CHECKS = {"separable": _check_separator, "inseparable": _check_witness}
+_CHECKS = {"separable": _check_separator, "inseparable": _check_witness, "separation": check_separation}

@@ -5,7 +5,7 @@ import numpy as np
 from novikoff.proof import exact
 from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.exact import EPSILON, TINY
-from novikoff.proof.matrices import EXACT_INTEGERS
+from novikoff.proof.matrices import signed
 
 WEIGHT_ACCURACY = 1e-7  # How near the reported weights are to the true ones, which sum to 1.
 
@@ -13,8 +13,9 @@ WEIGHT_ACCURACY = 1e-7  # How near the reported weights are to the true ones, wh
 def witness_weights(constraints: Constraints, question: Question) -> tuple[np.ndarray, np.ndarray] | None:
     """The weights, and which of them are positive, if exactly one non-negative solution sums to 1."""
     cells, _ = question.cells(constraints)
-    if cells.dtype.kind == "f" or (cells.dtype != object and (np.abs(cells * 1.0) < EXACT_INTEGERS).all()):
-        equations = _distinct_equations(constraints, question, cells.astype(np.float64))
+    cells = signed(cells)
+    if cells.dtype != object:
+        equations = _distinct_equations(constraints, question, cells)
         if len(equations) == len(cells) - 1:
             system = np.vstack([equations, np.ones(len(cells))])
             weights, error = enclose_solution(system, np.arange(len(cells)) == len(equations))

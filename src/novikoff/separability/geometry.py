@@ -70,7 +70,7 @@ class Geometry:
         typical = np.ma.median(np.ma.masked_equal(deviations, 0.0), axis=0).filled(1.0)
         self.centre[self.columns], self.stretch[self.columns] = centre, 1 / np.maximum(typical, 1e-140)
 
-    def vectors(self) -> Vectors:
+    def vectors(self, level: float | None = None) -> Vectors:
         pool, block = self.pool, len(self.columns) + 1
         n_rows, width = len(pool.ids), self.question.n_vectors * block + 1
         slots = np.zeros(pool.X.shape[1] + 2, np.int64)
@@ -84,7 +84,7 @@ class Geometry:
         room = n_rows * width if self.keep_zeros else copies * (self.n_nonzero + n_rows) + n_rows
         data, indices = np.empty(room + 1), np.empty(room + 1, np.uint32)
         indptr, lengths = np.zeros(n_rows + 1, np.uint64), np.empty(n_rows)
-        shape = self.bias, self.level, self.keep_zeros
+        shape = self.bias, self.level if level is None else level, self.keep_zeros
         loops.write_vectors(self._rows, blocks, self.axes, slots, *shape, data, indices, indptr, lengths)
         levels = data[indptr[1:] - np.uint64(1)]
         if self.keep_zeros:

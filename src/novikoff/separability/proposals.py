@@ -1,4 +1,4 @@
-"""Solve for the rows in hand, in floating point or exactly. A witness is proved here, a plane is not yet."""
+"""Solve for the rows in hand, in floating point. A witness is proved here, a plane is not yet."""
 
 import math
 from fractions import Fraction
@@ -14,7 +14,6 @@ from novikoff.proof.matrices import floats
 from novikoff.proof.plane import Plane
 from novikoff.proof.witness import witness_weights
 from novikoff.separability.budget import Budget
-from novikoff.separability.exact_nearest import nearest_mix_exactly
 from novikoff.separability.geometry import Geometry, Goal, Vectors
 from novikoff.separability.nearest import nearest_mix, relaxations
 
@@ -139,45 +138,3 @@ def _ceiling(support: Constraints, mix: np.ndarray, question: Question, goal: Go
     with np.errstate(all="ignore"):
         errors = np.abs(shares) @ abs(X) * ((len(mix) + 6) * EPSILON) + TINY * len(mix)
         return _norm_above(np.abs(shares @ X) + errors)
-
-
-def propose_exactly(
-    pool: Constraints, question: Question, goal: Goal, start: list[int], budget: Budget
-) -> Witness | Separator:
-    cells, columns = question.cells(pool)
-    budget.spend(1e3 * cells.size * question.n_vectors, "Exact arithmetic")
-    whole, denominators = exact.integers(cells)
-    whole, common = whole.astype(object), math.lcm(*denominators)
-    centre = whole[0] * (question.fit_intercept and goal is not Goal.THEOREM_MARGIN)
-    centre[-1:] = 0
-    whole = whole - centre
-    if goal is Goal.ANY_PLANE:
-        bits = [int(size).bit_length() for size in np.abs(whole).max(axis=0)]
-        stretch = np.array([1 << max(bits) - own for own in bits], dtype=object)
-    else:
-        stretch = np.array([common // denominator for denominator in denominators], dtype=object)
-    free_bias = goal is Goal.GEOMETRIC_MARGIN and question.fit_intercept
-    if free_bias:
-        stretch[-1] = max(1, np.abs(whole * stretch)[:, :-1].max(initial=0)) << 40
-    z = question.vectors(pool, whole * stretch)
-    level = np.full((len(z), 1), max(1, np.abs(z).max(initial=0)), dtype=object)
-    target = np.array([0] * z.shape[1] + [1], dtype=object)
-    found, residual = nearest_mix_exactly(np.hstack([z, level]), target, start, budget)
-    kept = sorted(found)
-    support, mix = pool.take(kept), np.array([found[row] for row in kept], dtype=object)
-    if not residual.any():
-        return Witness(support, (mix / mix.sum()).astype(np.float64))
-    slopes = -residual[:-1].reshape(question.n_vectors, -1) * stretch
-    weights = np.zeros((question.n_vectors, pool.X.shape[1] + 1), dtype=object)
-    weights[:, columns] = slopes * np.array(denominators, dtype=object)
-    weights[:, -1] -= slopes @ centre
-    plane = Plane(exact.lowest_terms(weights), question)
-    if goal is Goal.ANY_PLANE:
-        return Separator(plane, support)
-    if free_bias:
-        mix = mix / np.array([mix[support.own == side].sum() for side in support.own], dtype=object)
-    point = exact.over_one_denominator(mix)[0]
-    ceiling = Fraction(((point @ z[kept]) ** 2).sum(), (point.sum() * common) ** 2)
-    counted = plane.weights if goal is Goal.THEOREM_MARGIN else plane.weights[:, :-1]
-    norm = Fraction((counted**2).sum(), plane.unit**2)
-    return Separator(plane, support, exact.root_bounds(ceiling)[1], exact.root_bounds(norm)[1])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops import scans
-from novikoff.proof.constraints import Constraints, Question, join
+from novikoff.proof.constraints import BOTH, Constraints, Question, join
 from novikoff.proof.fingerprint import LABEL_COLUMNS, MULTIPLIER, as_text
 from novikoff.proof.matrices import floats, require_finite
 from novikoff.proof.plane import Plane
@@ -46,6 +46,9 @@ def survey(table: Table) -> Survey:
         total, largest, counts = table.scan(visit, combine)
         _surveys[table] = Survey(as_text(total), largest, counts)
     return _surveys[table]
+
+
+Filter = Callable[[Question, Block, np.ndarray], np.ndarray]
 
 
 class Worst(NamedTuple):
@@ -117,7 +120,7 @@ class Problem:
             rows = ((steps + steps * 0.6180339887 % 1) * (len(block.labels) / len(steps))).astype(np.int64)
             sides = question.sides_of(block.labels[rows])
             places = rows * question.n_sides + (sides + 1 + steps % (question.n_sides - 1)) % question.n_sides
-            return question.gather(block, places[sides != LEFT_OUT])
+            return question.gather(block, np.append(places[sides != LEFT_OUT], 2 * rows[sides == BOTH]))
 
         return self.scan(visit, join)
 
@@ -130,8 +133,11 @@ class Problem:
 
         return self.scan(visit, join)
 
-    def worst(self, plane: Plane, level: float, count: int) -> Worst:
-        """Prove that every margin exceeds `level`, or find rows where it does not."""
+    def worst(self, plane: Plane, level: float, count: int, counts: Filter | None = None) -> Worst:
+        """Prove that every margin exceeds `level`, or find rows where it does not.
+
+        `counts` says which of a block's low constraints must do so, if not all.
+        """
         question, share = self.question, count / self.table.n_rows
         error = plane.error_bound(survey(self.table).largest)
 
@@ -139,6 +145,9 @@ class Problem:
             scores = scans.scores_of(floats(block.X), plane.rounded[:, :-1], plane.rounded[:, -1])
             with np.errstate(all="ignore"):
                 margins, places = question.margins(block, scores)
+                if counts is not None:
+                    low = np.flatnonzero(~(margins > level + error))
+                    margins[low[~counts(question, block, question.locate(block, places, low))]] = np.inf
                 least = float(margins.min(initial=np.inf))
                 floor = least - error if np.isfinite(error) else -np.inf
             if floor > level and share * len(block.labels) >= count:  # The only block, and it passes.
@@ -149,6 +158,8 @@ class Problem:
                 doubtful = np.flatnonzero(margins <= level + error)
                 constraints = question.gather(block, question.locate(block, places, doubtful))
                 failing = plane.signs(constraints, level) <= 0
+                if counts is not None:  # An infinite error bound puts even those in doubt that were let off.
+                    failing &= counts(question, block, constraints.ids - block.start * question.n_sides)
                 margins[doubtful] = np.where(failing, -np.inf, np.maximum(margins[doubtful], level))
                 failed = failing.any()
             # Failing rows may all sit in one block. Rows that only come close are wanted from every block.

@@ -11,8 +11,9 @@ import numpy as np
 from novikoff.proof.constraints import Constraints, Question, join
 from novikoff.proof.plane import Plane
 from novikoff.separability.budget import Budget
+from novikoff.separability.exact_proposals import propose_exactly
 from novikoff.separability.geometry import Goal
-from novikoff.separability.proposals import Separator, Stuck, Witness, propose, propose_exactly
+from novikoff.separability.proposals import Separator, Stuck, Witness, propose
 from novikoff.separability.scanning import Problem
 
 _ROUND_OVERHEAD = 2e6

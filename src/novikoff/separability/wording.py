@@ -1,5 +1,6 @@
 """Pieces of the sentences that results print."""
 
+import html
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -49,3 +50,6 @@ class Printable:
 
     def __repr__(self) -> str:
         return self.summary()
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{html.escape(self.summary())}</pre>'

@@ -1,0 +1,1 @@
+"""Does a regression's maximum likelihood estimate exist, and if not, why?"""

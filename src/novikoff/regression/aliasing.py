@@ -1,0 +1,118 @@
+"""Find the columns that are, to within rounding, combinations of earlier ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from novikoff.proof.constraints import Constraints, join
+from novikoff.proof.matrices import dense, floats
+from novikoff.proof.separation import ALIASED
+from novikoff.proof.table import Block
+from novikoff.separability.budget import Budget, BudgetSpent
+from novikoff.separability.scanning import Problem
+from novikoff.separability.solver import grown
+
+_MOST_CELLS = 2**27
+
+
+class Aliases(NamedTuple):
+    columns: np.ndarray
+    recipes: np.ndarray  # One row per aliased column, with -1 in its own place and the intercept's weight last.
+    allowed: np.ndarray
+
+
+def constant_column(problem: Problem, sample: Constraints) -> tuple[int, float] | None:
+    """The first column that holds one value, other than zero, on every row; and that value."""
+    first = dense(sample.X[:1])[0]
+    candidates = np.flatnonzero(first)
+    candidates = candidates[(dense(sample.X[:, candidates]) == first[candidates]).all(axis=0)]
+    if len(candidates) == 0:
+        return None
+
+    def visit(block: Block) -> np.ndarray:
+        return (dense(block.X[:, candidates])[block.labels >= 0] == first[candidates]).all(axis=0)
+
+    constant = candidates[problem.scan(visit, lambda found: np.all(found, axis=0))]
+    return (int(constant[0]), float(first[constant[0]])) if len(constant) else None
+
+
+def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[Aliases, Constraints]:
+    """Columns that differ on a few rows differ on all. The other guesses are tried on every row, and the rows
+    that refute them join the pool, which is returned too."""
+    question, n_columns = problem.question, problem.table.n_columns
+    while True:
+        if len(pool.ids) * n_columns > _MOST_CELLS:
+            raise BudgetSpent
+        budget.spend(4 * len(pool.ids) * n_columns * min(len(pool.ids), n_columns))
+        aliases = _aliases_of(dense(floats(pool.X)).astype(np.float64), question.fit_intercept)
+        if len(aliases.columns) == 0 or len(np.unique(pool.ids // question.n_sides)) == problem.n_rows:
+            return aliases, pool
+
+        def visit(block: Block, aliases: Aliases = aliases) -> Constraints:
+            read = np.flatnonzero(aliases.recipes[:, :-1].any(axis=0))
+            with np.errstate(all="ignore"):
+                left = np.abs(floats(block.X[:, read]) @ aliases.recipes[:, read].T + aliases.recipes[:, -1])
+            refuting = ~(left <= 2 * aliases.allowed) & (block.labels >= 0)[:, None]
+            rows = np.flatnonzero(refuting.any(axis=1))
+            rows = rows[(refuting[rows] & (refuting[rows].cumsum(axis=0) <= 16)).any(axis=1)]
+            places = question.places(block._replace(labels=block.labels[rows]))
+            return question.gather(
+                block, rows[places // question.n_sides] * question.n_sides + places % question.n_sides
+            )
+
+        larger = grown(pool, problem.scan(visit, join))
+        if len(larger.ids) == len(pool.ids):
+            return aliases, pool
+        pool = larger
+
+
+def _aliases_of(X: np.ndarray, intercept: bool) -> Aliases:
+    largest = np.abs(X).max(axis=0)
+    unit = np.ldexp(1.0, np.minimum(-np.frexp(largest)[1], 1000))
+    scaled = X * unit
+    centre = scaled[0].copy() * intercept  # Subtracting a row is exact where a column is nearly constant.
+    scaled -= centre
+    mean = scaled.mean(axis=0) * intercept
+    scaled, centre = scaled - mean, centre + mean
+    varying = np.flatnonzero(np.abs(scaled).max(axis=0) > 2 * ALIASED * largest * unit * intercept)
+    recipes = {column: np.zeros(X.shape[1]) for column in np.setdiff1d(np.arange(X.shape[1]), varying).tolist()}
+    if not _plainly_independent(scaled[:, varying]):
+        recipes |= _by_gram_schmidt(scaled, varying, largest * unit + np.abs(centre))
+    columns = np.array(sorted(recipes), dtype=np.int64)
+    weights = np.array([recipes[column] for column in columns]).reshape(len(columns), X.shape[1])
+    weights[np.arange(len(columns)), columns] = -1.0
+    with np.errstate(all="ignore"):
+        weights = np.column_stack([weights * unit, -weights @ centre]) / unit[columns, None]
+        return Aliases(columns, weights, ALIASED * (np.abs(weights) @ np.append(largest, 1.0)))
+
+
+def _plainly_independent(columns: np.ndarray) -> bool:
+    if not 0 < columns.shape[1] <= len(columns):
+        return columns.shape[1] == 0
+    factor, failed = lapack.dpotrf(columns.T @ columns)
+    return not failed and bool((np.diag(factor) ** 2 > 1e-9 * len(columns)).all())
+
+
+def _by_gram_schmidt(X: np.ndarray, candidates: np.ndarray, sizes: np.ndarray) -> dict[int, np.ndarray]:
+    most = min(len(X), len(candidates))
+    Q, R, kept, recipes = np.empty((most, len(X))), np.zeros((most, most)), list[int](), {}
+    for column in candidates.tolist():
+        basis, k = Q[: len(kept)], len(kept)
+        along = basis @ X[:, column]
+        rest = X[:, column] - along @ basis
+        along += (again := basis @ rest)
+        rest -= again @ basis
+        if k and np.abs(rest).max() < 1e-6:
+            recipe = np.zeros(X.shape[1])
+            recipe[kept] = solve_triangular(R[:k, :k], along, check_finite=False)
+            left = X[:, column] - X[:, kept] @ recipe[kept]
+            recipe[kept] += solve_triangular(R[:k, :k], basis @ left, check_finite=False)
+            if k == most or np.abs(rest).max() <= ALIASED * (np.abs(recipe) @ sizes + sizes[column]):
+                recipe[np.abs(recipe) * sizes < ALIASED / (8 * k) * sizes[column]] = 0.0
+                recipes[column] = recipe
+                continue
+        R[:k, k], R[k, k] = along, np.linalg.norm(rest)
+        Q[k] = rest / R[k, k]
+        kept.append(column)
+    return recipes

@@ -1,0 +1,87 @@
+"""Say what causes the separation, in a statistician's words."""
+
+from itertools import combinations
+
+import numpy as np
+
+from novikoff.proof.matrices import dense, floats
+from novikoff.proof.table import Block
+from novikoff.regression.design import Design
+from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.single_columns import ranges_by_side
+from novikoff.separability.wording import counted, listed, shown
+
+_MOST_COLUMNS = 40
+
+
+def causes_of(
+    design: Design, problem: Problem, separated: np.ndarray, columns: np.ndarray, names: list[str]
+) -> list[str]:
+    """`separated` holds constraints, and `columns` a minimal set that separates them."""
+    n_rows = counted(len(np.unique(separated // problem.question.n_sides)), "row")
+    response, together = shown(design.response_name), listed(names[column] for column in columns)
+    if problem.question.n_sides > 2:
+        splits = _class_splits(design, problem, separated)
+        return [*splits, f"{together or 'the intercept'} can rule out at least one class on {n_rows}"]
+    if len(columns) == 0:
+        return [f"every row has {_outcome(design, 1 - separated[0] % 2)}"]
+    found = _single_columns(design, problem, columns[:_MOST_COLUMNS], names)
+    causes = [cause for own in found.values() for cause in own]
+    if len(found) < len(columns):
+        causes.append(f"a combination of {together} predicts {response} perfectly on {n_rows}")
+    return causes
+
+
+def _outcome(design: Design, side: int) -> str:
+    return shown(design.outcomes[side].replace("{}", design.response_name, 1))
+
+
+def _single_columns(design: Design, problem: Problem, columns: np.ndarray, names: list[str]) -> dict[int, list[str]]:
+    """A column separates on its own if the two sides' ranges at most touch."""
+    low, high = ranges_by_side(problem, columns)
+    tails = []  # A column, a side, +1 or -1, and the value beyond which every row is on that side.
+    for place, column in enumerate(columns.tolist()):
+        for upper in 0, 1:
+            below, above = high[1 - upper, place], low[upper, place]
+            if below <= above and (problem.question.fit_intercept or below <= 0 <= above):
+                tails += [(column, upper, 1, below), (column, 1 - upper, -1, above)]
+
+    def visit(block: Block) -> np.ndarray:
+        found = np.zeros((len(tails), 3))
+        for own, (column, _, sign, edge) in zip(found, tails, strict=True):
+            values = dense(floats(block.X[:, [column]]))[block.labels >= 0, 0].astype(np.float64) * sign
+            values = values[values > edge * sign]
+            own[:] = len(values), values.min(initial=np.inf), values.max(initial=-np.inf)
+        return found
+
+    def combine(parts: list[np.ndarray]) -> np.ndarray:
+        counts, least, most = np.moveaxis(np.array(parts), 2, 0)
+        return np.column_stack([counts.sum(axis=0), least.min(axis=0), most.max(axis=0)])
+
+    causes: dict[int, list[str]] = {}
+    for (column, side, sign, _), (count, least, most) in zip(tails, problem.scan(visit, combine), strict=True):
+        if count:
+            relation = "=" if least == most else ">=" if sign > 0 else "<="
+            where = f"{shown(names[column])} {relation} {repr(float(least * sign) + 0.0).removesuffix('.0')}"
+            rows = f"the only row with {where} has" if count == 1 else f"all {int(count):,} rows with {where} have"
+            causes.setdefault(column, []).append(f"{rows} {_outcome(design, side)}")
+    return causes
+
+
+def _class_splits(design: Design, problem: Problem, separated: np.ndarray) -> list[str]:
+    n_sides, classes = problem.question.n_sides, design.table.classes
+
+    def visit(block: Block) -> np.ndarray:
+        first, last = np.searchsorted(separated, np.array([block.start, block.start + len(block.labels)]) * n_sides)
+        rows, rivals = np.divmod(separated[first:last], n_sides)
+        return np.bincount(block.labels[rows - block.start] * n_sides + rivals, minlength=n_sides**2)
+
+    ruled_out = problem.scan(visit, lambda parts: np.sum(parts, axis=0)).reshape(n_sides, n_sides)
+    whole = ruled_out == survey(design.table).counts[:, None]
+    apart = whole & whole.T
+    alone = apart.sum(axis=1) == n_sides - 1
+    splits = [f"class {shown(label)} splits from the others" for label in classes[alone]]
+    pairs = (pair for pair in combinations(np.flatnonzero(~alone), 2) if apart[pair])
+    return splits + [
+        f"class {shown(classes[first])} splits from class {shown(classes[second])}" for first, second in pairs
+    ]

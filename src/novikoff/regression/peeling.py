@@ -1,0 +1,62 @@
+"""Find which of the rows in hand overlap, by peeling off those that some direction separates.
+
+Take a mix of all the z with positive weights, and add as much of each z as brings it nearest to zero. If it
+gets there, every row overlaps. If not, what is left is a direction in the cone: drop the rows that it
+separates, and go again. Random weights make the rows that were added span all that overlap.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from novikoff.loops.replay import add_rows
+from novikoff.loops.scans import score_rows
+from novikoff.loops.storage import padded_zeros
+from novikoff.proof import exact
+from novikoff.proof.constraints import Constraints, Question
+from novikoff.proof.overlap import Overlap
+from novikoff.separability.budget import Budget
+from novikoff.separability.exact_nearest import nearest_mix_exactly
+from novikoff.separability.exact_proposals import whole_vectors
+from novikoff.separability.geometry import Geometry, Goal
+from novikoff.separability.nearest import nearest_mix
+
+# Given rows and whole weights for them: the rows that were added, their weights, and which rows are separated.
+Balance = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]
+
+
+def peel(pool: Constraints, question: Question, exactly: bool, budget: Budget, random: np.random.Generator) -> Overlap:
+    while len(pool.ids):
+        balance = (_exact_balance if exactly else _float_balance)(pool, question, budget)
+        basis, _, separated = balance(np.arange(len(pool.ids)), random.integers(2**20, 2**21, len(pool.ids)))
+        if not separated.any():
+            helpers, weights, _ = balance(basis, np.ones(len(basis), np.int64))
+            return Overlap(pool.take(basis), pool.take(helpers), weights)
+        pool = pool.take(~separated)
+    return Overlap(pool, pool, np.zeros(0))
+
+
+def _float_balance(pool: Constraints, question: Question, budget: Budget) -> Balance:
+    vectors = Geometry(pool, question, Goal.ANY_PLANE).vectors(level=0.0)
+
+    def balance(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        w, gains = padded_zeros(vectors.width), np.zeros((len(pool.ids), 1))
+        add_rows(vectors.rows, rows.astype(np.uint32), -weights.astype(np.float64), w)
+        kept, mix, residual = nearest_mix(vectors, w[: vectors.width] / (np.linalg.norm(w) or 1.0), 0.0, budget)
+        if (length := np.linalg.norm(residual)) > 1e-11:
+            w[: vectors.width] = -residual / length
+            score_rows(vectors.rows, w, np.zeros(1), padded_zeros(1), gains)
+        return kept, mix / vectors.lengths[kept], gains[:, 0] > max(1e-9, 1e-3 * gains.max())
+
+    return balance
+
+
+def _exact_balance(pool: Constraints, question: Question, budget: Budget) -> Balance:
+    z = whole_vectors(pool, question, Goal.ANY_PLANE, budget)[0]
+
+    def balance(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        found, residual = nearest_mix_exactly(z, -(weights.astype(object) @ z[rows]), [], budget)
+        mix = exact.over_one_denominator(np.array(list(found.values()), dtype=object))[0]
+        return np.array(list(found), dtype=np.int64), mix, z @ residual < 0
+
+    return balance
