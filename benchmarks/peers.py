@@ -39,9 +39,9 @@ def conic(Z, limit, cost=None):
 
 
 SOLVERS = {
-    "Clarabel": conic,
-    "HiGHS simplex": lambda Z, limit: highs(Z, "highs-ds", limit),
     "HiGHS interior point": lambda Z, limit: highs(Z, "highs-ipm", limit),
+    "HiGHS simplex": lambda Z, limit: highs(Z, "highs-ds", limit),
+    "Clarabel": conic,
 }
 
 

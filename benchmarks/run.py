@@ -4,6 +4,8 @@ import argparse
 import warnings
 from pathlib import Path
 
+import family
+import freund_schapire
 import regression
 import rule
 import verdicts
@@ -13,14 +15,16 @@ from sklearn.exceptions import ConvergenceWarning
 JOBS = {
     job.__name__: job
     for job in (
-        rule.two_classes,
-        verdicts.verdict,
-        verdicts.boolean,
-        verdicts.pairs,
-        verdicts.margin,
-        verdicts.memory,
-        regression.separation,
-        regression.logit,
+        *(
+            rule.two_classes,
+            family.many_classes,
+            family.one_row,
+            family.kernel,
+            family.accuracy,
+            freund_schapire.published,
+        ),
+        *(verdicts.verdict, verdicts.boolean, verdicts.pairs, verdicts.margin, verdicts.memory),
+        *(regression.separation, regression.logit),
     )
 }
 

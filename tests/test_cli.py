@@ -4,9 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from novikoff.files.writing import replacing
+from novikoff.training.orders import held_out
 
 
 def test_train_reports_the_run_and_the_bound(run, examples):
@@ -110,3 +112,24 @@ def test_long_work_shows_progress_and_stops_cleanly_on_ctrl_c(examples, monkeypa
             seen += os.read(screen, 4096)
     assert process.returncode == 130
     assert b"Traceback" not in seen
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--multi-class ovr --keep pocket",
+        "--keep voted --max-iter 30",
+        "--keep averaged --margin 1 --replace --balanced",
+        "--kernel poly --degree 2 --keep voted",
+        "--kernel rbf --gamma 0.5",
+        "--penalty l1 --early-stopping",
+    ],
+)
+def test_every_kind_of_model_is_stored_whole(run, examples, options):
+    table = examples / "iris.csv"
+    result = run("train", table, "-o", "model.json", "--holdout", 0.2, "--json", *options.split())
+    predicted = np.array(run("predict", "model.json", table).stdout.split()[1:])
+    right = predicted == np.repeat(["setosa", "versicolor", "virginica"], 50)
+    assert right.mean() > 0.6
+    assert json.loads(result.stdout)["holdout_score"] == right[held_out(np.repeat([0, 1, 2], 50), 0.2, 0)].mean()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from novikoff.api import verify as verify
+    from novikoff.estimators.kernel_perceptron import KernelPerceptron as KernelPerceptron
     from novikoff.estimators.perceptron import Perceptron as Perceptron
     from novikoff.files.documents import load_certificate as load_certificate
     from novikoff.files.documents import save_certificate as save_certificate
@@ -27,11 +28,13 @@ if TYPE_CHECKING:
     from novikoff.separability.removal import Removal as Removal
     from novikoff.separability.removal import rows_to_remove as rows_to_remove
     from novikoff.separability.verdict import Verdict as Verdict
+    from novikoff.training.result import Training as Training
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "proof.errors",
+    "KernelPerceptron": "estimators.kernel_perceptron",
     "Labellings": "separability.labellings",
     "MaxMargin": "separability.margin",
     "MistakeBound": "separability.bound",
@@ -40,6 +43,7 @@ _HOMES = {
     "Removal": "separability.removal",
     "Separation": "regression.result",
     "ThresholdGate": "separability.gate",
+    "Training": "training.result",
     "Verdict": "separability.verdict",
     "VerdictTable": "separability.classes",
     "check_labellings": "separability.labellings",

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import novikoff
-from novikoff.cli import check, predict, train, verify
+from novikoff.cli import check, diagnose, predict, train, verify
 from novikoff.cli.output import Status, showing_progress
 from novikoff.proof.errors import InputError, NotSeparableError
 
@@ -55,7 +55,7 @@ def _add(command: Callable[..., Status]) -> None:
     app.command()(run)
 
 
-for _command in train.train, predict.predict, check.check, verify.verify:
+for _command in train.train, predict.predict, check.check, verify.verify, diagnose.diagnose:
     _add(_command)
 
 

@@ -12,4 +12,5 @@ Label = Annotated[
 Positive = Annotated[str | None, Option(metavar="VALUE", help="Set this class against the rest.")]
 Intercept = Annotated[bool, Option(help="Without an intercept, the plane passes through the origin.")]
 MaxWork = Annotated[float | None, Option(metavar="N", help="The search's budget.  [default: 1e12]")]
+Formula = Annotated[str | None, Option(metavar="'y ~ a + C(b)'", help="The regression.  [default: every column]")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]

@@ -15,10 +15,9 @@ def predict(
     """Label each row of a table."""
     from novikoff.files.models import load_model
     from novikoff.files.reader import read_sheet
-    from novikoff.training.model import winners
 
     stored = load_model(model)
-    scores = stored.model.scores(read_sheet(file).cells(list(stored.columns)))
-    labels = [stored.classes[side] for side in winners(scores)]
+    _, winners = stored.model.predict(read_sheet(file).cells(list(stored.columns)))
+    labels = [stored.classes[side] for side in winners]
     answer(as_json, {"predictions": labels}, ["prediction", *labels])
     return Status.ANSWERED

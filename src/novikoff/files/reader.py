@@ -32,6 +32,12 @@ class Sheet:
             raise InputError(f"Line {self.lines[row]}, column {names[column]}: {found!r} is not a finite number.")
         return Cells(numbers)
 
+    def frame(self) -> pl.DataFrame:
+        numbers = self.text.select(pl.all().cast(pl.Float64, strict=False))
+        return pl.DataFrame(
+            [numbers[c.name] if numbers[c.name].null_count() == c.null_count() else c for c in self.text]
+        )
+
     def table(self, label: str | None) -> MemoryTable:
         label = self.column(label)
         if (missing := self.text[label].is_null()).any():

@@ -1,4 +1,4 @@
-"""What a loop can do with one row. Dense and sparse rows differ here and nowhere else.
+"""What a loop can do with one row. Dense, sparse and kernel rows differ here and nowhere else.
 
 The *reference* score adds a row's products in column order, without fusing. An *estimate* adds them in any
 order and comes with a bound on its distance from the reference. Weights come from `storage.as_weights`.
@@ -11,21 +11,21 @@ from numba import types
 
 from novikoff.loops.compiler import chosen_by_type, inlined
 from novikoff.loops.lanes import WIDTH, fused, load, load_first, magnitude, prefetch, spread, store, total
-from novikoff.loops.storage import Rows
+from novikoff.loops.storage import Gram, Rows
 
 EPSILON = 2.0**-52
 TINY = 2.0**-1000
 _PREFETCHED_LINES = 128
 
 
-def _is_dense(rows_type: Any) -> bool:
+def is_dense(rows_type: Any) -> bool:
     return isinstance(rows_type, types.Array)
 
 
 @chosen_by_type
 def extent(X: Rows, i: Any) -> Any:
     """Where the row's stored cells start and stop."""
-    if _is_dense(X):
+    if is_dense(X):
         return lambda X, i: (np.intp(i) * X.shape[1], (np.intp(i) + 1) * X.shape[1])
     return lambda X, i: (np.intp(X.indptr[i]), np.intp(X.indptr[np.uintp(i) + np.uintp(1)]))
 
@@ -41,17 +41,24 @@ def cell(X: Rows, i: Any, start: Any, position: Any) -> Any:
     def sparse(X: Rows, i: int, start: int, position: int) -> Any:
         return X.indices[np.uintp(position)], np.float64(X.data[np.uintp(position)])
 
-    return dense if _is_dense(X) else sparse
+    return dense if is_dense(X) else sparse
 
 
-@inlined
-def reference_dot(X: Rows, i: int, w: np.ndarray) -> float:
-    start, stop = extent(X, i)
-    dot = 0.0
-    for position in range(start, stop):
-        column, value = cell(X, i, start, position)
-        dot += value * w[column]
-    return dot
+def _is_gram(rows_type: Any) -> bool:
+    return getattr(rows_type, "instance_class", None) is Gram
+
+
+@chosen_by_type
+def reference_dot(X: Rows, i: Any, w: Any) -> Any:
+    def stored(X: Rows, i: int, w: np.ndarray) -> float:
+        start, stop = extent(X, i)
+        dot = 0.0
+        for position in range(start, stop):
+            column, value = cell(X, i, start, position)
+            dot += value * w[column]
+        return dot
+
+    return (lambda X, i, w: w[i]) if _is_gram(X) else stored
 
 
 @chosen_by_type
@@ -70,7 +77,7 @@ def estimate_dot(X: Rows, i: Any, w: Any) -> Any:
         return total(sums), total(sizes) * ((n_columns + 2) * EPSILON)
 
     # Gathering sparse cells into vectors measured no faster than the reference.
-    return dense if _is_dense(X) else lambda X, i, w: (reference_dot(X, i, w), 0.0)
+    return dense if is_dense(X) else lambda X, i, w: (reference_dot(X, i, w), 0.0)
 
 
 @chosen_by_type
@@ -108,7 +115,12 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any) -> Any:
             store(dots, k, sums)
         return 0.0
 
-    return dense if _is_dense(X) else sparse
+    def gram(X: Rows, i: int, W: np.ndarray, dots: np.ndarray) -> float:
+        for k in range(len(W)):
+            dots[k] = W[k, i]
+        return 0.0
+
+    return dense if is_dense(X) else gram if _is_gram(X) else sparse
 
 
 @inlined
@@ -119,16 +131,15 @@ def dots_error(W: np.ndarray, size: float, reach: float) -> float:
 
 @chosen_by_type
 def weight_reach(X: Rows, W: Any) -> Any:
-    """The largest weight, where `dots_error` needs it."""
+    """No less than the largest weight, where `dots_error` needs it."""
 
     def dense(X: Rows, W: np.ndarray) -> float:
-        reach = 0.0
-        for k in range(W.shape[0]):
-            for j in range(W.shape[1]):
-                reach = max(reach, abs(W[k, j]))
-        return reach
+        sums = spread(0.0)
+        for position in range(0, W.size, WIDTH):
+            sums = sums + magnitude(load(W, position))
+        return total(sums)
 
-    return dense if _is_dense(X) else lambda X, W: 0.0
+    return dense if is_dense(X) and W.ndim == 2 else lambda X, W: 0.0
 
 
 @chosen_by_type
@@ -148,7 +159,9 @@ def add_row(X: Rows, i: Any, step: Any, w: Any) -> Any:
             column, value = cell(X, i, start, position)
             w[column] += step * value
 
-    return dense if _is_dense(X) else sparse
+    if _is_gram(X):
+        return lambda X, i, step, w: add_row(X.values, i, step, w)
+    return dense if is_dense(X) else sparse
 
 
 @chosen_by_type
@@ -179,7 +192,9 @@ def _prefetch_row(X: Rows, soon: Any, later: Any) -> Any:
         _prefetch_cells(X.data, start, stop)
         _prefetch_cells(X.indices, start, stop)
 
-    return dense if _is_dense(X) else sparse
+    if _is_gram(X):
+        return lambda X, soon, later: None
+    return dense if is_dense(X) else sparse
 
 
 @inlined
@@ -189,3 +204,15 @@ def prefetch_visit(X: Rows, labels: np.ndarray, order: np.ndarray, visit: int, a
         soon = order[np.uintp(visit + ahead)]
         prefetch(labels, soon)
         _prefetch_row(X, soon, order[np.uintp(visit + 2 * ahead)])
+
+
+@chosen_by_type
+def prefetch_next(X: Rows, i: Any) -> Any:
+    """In a scan, ask for the dense cells that lie a few pages on. The processor stops at each page's end."""
+
+    def dense(X: Rows, i: int) -> None:
+        start, stop = extent(X, i)
+        if stop - start >= WIDTH:
+            _prefetch_cells(X, start + 1024, stop + 1024)
+
+    return dense if is_dense(X) else lambda X, i: None

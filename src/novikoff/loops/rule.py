@@ -1,57 +1,85 @@
 """The perceptron rule: visit the rows in some order, and add each one that the weights get wrong.
 
     for i in order:
-        if y[i] * (x[i] . w + b) <= 0:
+        if y[i] * (x[i] . w + b) <= margin:
             w += y[i] * x[i]
             b += y[i]
 
 Each score is first estimated, and computed the textbook way only if the estimate leaves the decision in
-doubt, so the updates are those of the loop above, bit for bit. A sweep only notes where it updated:
-counting, stopping and averaging are all worked out from those notes.
+doubt, so the updates are those of the loop above, bit for bit. A sweep only notes its updates: counting,
+stopping, averaging, voting and auditing are all worked out from those notes. An argument that may be None
+costs nothing when it is, since Numba compiles that case separately.
 """
 
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.rows import add_row, estimate_dot, prefetch_visit, reference_dot
+from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
+from novikoff.loops.rows import (
+    add_row,
+    estimate_dot,
+    prefetch_visit,
+    reference_dot,
+)
 from novikoff.loops.storage import Rows
+
+NOTE = np.dtype([("visit", np.int32), ("vector", np.int32), ("step", np.float64)], align=True)
 
 
 @inlined
-def in_doubt(low: float, high: float, margin: float) -> bool:
-    """Whether a score known to lie between low and high (in either order) could be on both sides."""
-    return not (np.isfinite(low + high) and (low > margin) == (high > margin))
+def two_way_margin(
+    X: Rows, i: int, w: np.ndarray, dot: float, error: float, scale: float, b: float, y: float, margin: float
+) -> float:
+    """y times the score. It is on the same side of `margin` as the reference, and finite if that is."""
+    low, high = y * ((dot - error) * scale + b), y * ((dot + error) * scale + b)
+    if not (np.isfinite(low + high) and (low > margin) == (high > margin)):
+        dot = reference_dot(X, i, w)
+    return y * (dot * scale + b)
 
 
 @compiled
 def sweep(
     X: Rows,
-    labels: np.ndarray,
+    sides: np.ndarray,
     order: np.ndarray,
     w: np.ndarray,
     bias: np.ndarray,
-    rate: float,
+    rates: np.ndarray,
     x0: float,
+    margin: float,
+    row_weights: np.ndarray | None,
+    penalty: Penalty | None,
+    losses: np.ndarray | None,
     ahead: int,
-    updated: np.ndarray,
+    notes: np.ndarray,
 ) -> tuple[int, int]:
-    """Two classes, labelled 0 and 1. Writes the visits that updated.
+    """Two sides, numbered 0 and 1. Notes each update as (visit, vector, step).
 
-    Returns how many did, and how many visits it made: it stops early at a score that is not finite.
+    Returns the number of notes and of visits. It stops early at a score that is not finite.
     """
-    count, b = 0, bias[0]
+    count, b, rate = 0, bias[0], rates[0]
     for visit in range(len(order)):
-        prefetch_visit(X, labels, order, visit, ahead)
+        prefetch_visit(X, sides, order, visit, ahead)
         i = order[visit]
-        y = 2.0 * labels[i] - 1.0
+        y, scale = 2.0 * sides[i] - 1.0, before_score(penalty, X, i, w)
         dot, error = estimate_dot(X, i, w)
-        if in_doubt(y * (dot - error + b), y * (dot + error + b), 0.0):
-            dot = reference_dot(X, i, w)
-            if not np.isfinite(dot + b):
-                return count, visit
-        if y * (dot + b) <= 0.0:
-            add_row(X, i, y * rate, w)
-            bias[0] = b = b + y * rate * x0
-            updated[count] = visit
-            count += 1
+        reached = two_way_margin(X, i, w, dot, error, scale, b, y, margin)
+        if not np.isfinite(reached):
+            return count, visit
+        if losses is not None and reached <= margin:
+            losses[0] += margin - y * (reference_dot(X, i, w) * scale + b)
+        scale = before_update(penalty, w)
+        if reached <= margin:
+            step = y * rate if row_weights is None else y * rate * row_weights[i, 0]
+            add_row(X, i, step / scale, w)
+            bias[0] = b = b + step * x0
+            count = note_update(notes, count, visit, 0, step)
+        after_update(penalty, X, i, w)
     return count, len(order)
+
+
+@inlined
+def note_update(notes: np.ndarray, count: int, visit: int, vector: int, step: float) -> int:
+    note = notes[count]
+    note.visit, note.vector, note.step = visit, vector, step
+    return count + (step != 0.0)

@@ -7,58 +7,74 @@ from numba import types
 from numba.extending import intrinsic
 
 from novikoff.loops.compiler import chosen_by_type, compiled, inlined
+from novikoff.loops.lanes import WIDTH
 from novikoff.loops.rows import (
     cell,
     dots_error,
     estimate_dot,
     estimate_dots,
     extent,
+    prefetch_next,
     reference_dot,
     weight_reach,
 )
-from novikoff.loops.storage import Rows, as_rows, as_weights, padded_zeros, read_only
+from novikoff.loops.storage import Rows, as_rows, as_weights, read_only
 
 _MAGNITUDE = np.uint64(2**63 - 1)
 
 
 @chosen_by_type
-def _score_rows(X: Rows, W: Any, bias: Any, dots: Any, scores: Any) -> Any:
-    def one_vector(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray) -> None:
-        offset = bias[0]
-        for i in range(len(scores)):
-            dot, error = estimate_dot(X, i, W)
-            if not abs(dot + offset) > error:
-                dot = reference_dot(X, i, W)
-            scores[i, 0] = dot + offset
+def _score_row(X: Rows, i: Any, W: Any, bias: Any, reach: Any, dots: Any, scores: Any) -> Any:
+    """Write the row's scores, and return its class."""
 
-    def several(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray) -> None:
-        reach, n_classes = weight_reach(X, W), len(bias)
-        for i in range(len(scores)):
-            error = dots_error(W, estimate_dots(X, i, W, dots), reach)
-            best, contenders = -np.inf, 0
-            for k in range(n_classes):
-                best = max(best, dots[k] - error + bias[k])
-            for k in range(n_classes):
-                contenders += not dots[k] + error + bias[k] < best
-            for k in range(n_classes):
-                if contenders > 1 and error != 0.0 and not dots[k] + error + bias[k] < best:
-                    dots[k] = reference_dot(X, i, W[k])
-                scores[i, k] = dots[k] + bias[k]
+    def one_vector(
+        X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, dots: np.ndarray, scores: np.ndarray
+    ) -> int:
+        dot, error = estimate_dot(X, i, W)
+        if not abs(dot + bias[0]) > error:
+            dot = reference_dot(X, i, W)
+        scores[i, 0] = score = dot + bias[0]
+        return int(score > 0.0) if np.isfinite(score) else -1
+
+    def several(X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, dots: np.ndarray, scores: np.ndarray) -> int:
+        error, n_classes = dots_error(W, estimate_dots(X, i, W, dots), reach), len(bias)
+        floor, contenders, winner, best, check = -np.inf, 0, 0, -np.inf, 0.0
+        for k in range(n_classes if error != 0.0 else 0):
+            floor = max(floor, dots[k] - error + bias[k])
+        for k in range(n_classes if error != 0.0 else 0):
+            contenders += not dots[k] + error + bias[k] < floor
+        for k in range(n_classes):
+            if contenders > 1 and not dots[k] + error + bias[k] < floor:
+                dots[k] = reference_dot(X, i, W[k])
+            scores[i, k] = score = dots[k] + bias[k]
+            winner, best, check = k if score > best else winner, max(best, score), check + score * 0.0
+        return winner if check == 0.0 else -1
 
     return one_vector if W.ndim == 1 else several
 
 
 @compiled
-def score_rows(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray) -> None:
-    """Score every row. The sign of a single score, and the best of several, are those of the reference."""
-    _score_rows(X, W, bias, dots, scores)
+def score_rows(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray, winners: Any) -> int:
+    """Score every row, and name its class unless `winners` is None. Classes are those of the reference scores.
+
+    Returns a row whose scores are not finite, or -1.
+    """
+    reach, broken = weight_reach(X, W), -1
+    for i in range(len(scores)):
+        prefetch_next(X, i)
+        winner = _score_row(X, i, W, bias, reach, dots, scores)
+        if winners is not None:
+            winners[i] = winner
+        if winner < 0 and broken < 0:
+            broken = i
+    return broken
 
 
 def scores_of(matrix: Any, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
     """One column of scores per row of `coef`."""
     weights = as_weights(coef, sparse=not isinstance(matrix, np.ndarray))
-    scores, dots = np.empty((matrix.shape[0], len(coef))), padded_zeros(len(coef) + 4)
-    score_rows(as_rows(matrix), weights, np.array(intercept, np.float64), dots, scores)
+    scores, dots = np.empty((matrix.shape[0], len(coef))), np.empty(len(coef) + WIDTH)
+    score_rows(as_rows(matrix), weights, np.array(intercept, np.float64), dots, scores, None)
     return scores
 
 

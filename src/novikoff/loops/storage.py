@@ -15,7 +15,13 @@ class Csr(NamedTuple):
     indptr: np.ndarray
 
 
-Rows: TypeAlias = Any  # A C-ordered 2-D array or a Csr.
+class Gram(NamedTuple):
+    """Rows known only by their kernel values. Their "weights" are their current scores."""
+
+    values: np.ndarray
+
+
+Rows: TypeAlias = Any  # A C-ordered 2-D array, a Csr or a Gram.
 
 
 def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:

@@ -40,12 +40,13 @@ def _float_balance(pool: Constraints, question: Question, budget: Budget) -> Bal
     vectors = Geometry(pool, question, Goal.ANY_PLANE).vectors(level=0.0)
 
     def balance(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        w, gains = padded_zeros(vectors.width), np.zeros((len(pool.ids), 1))
-        add_rows(vectors.rows, rows.astype(np.uint32), -weights.astype(np.float64), w)
+        W, gains = padded_zeros(1, vectors.width), np.zeros((len(pool.ids), 1))
+        add_rows(vectors.rows, rows.astype(np.uint32), np.zeros(len(rows), np.int32), -1.0 * weights, W, np.zeros(1))
+        w = W[0]
         kept, mix, residual = nearest_mix(vectors, w[: vectors.width] / (np.linalg.norm(w) or 1.0), 0.0, budget)
         if (length := np.linalg.norm(residual)) > 1e-11:
             w[: vectors.width] = -residual / length
-            score_rows(vectors.rows, w, np.zeros(1), padded_zeros(1), gains)
+            score_rows(vectors.rows, w, np.zeros(1), np.zeros(1), gains, None)
         return kept, mix / vectors.lengths[kept], gains[:, 0] > max(1e-9, 1e-3 * gains.max())
 
     return balance

@@ -37,6 +37,7 @@ class MistakeBound(Printable):
     bound: float
     direction: np.ndarray | None
     verdict: Verdict
+    asked_margin: float = 0.0  # If the rule demands a margin m, the bound is (R² + 2m) / γ².
 
     @property
     def normalised_margin(self) -> float:
@@ -46,8 +47,9 @@ class MistakeBound(Printable):
     def headline(self) -> str:
         if self.direction is None:
             return "The margin was not found within the work budget. Raise max_work (--max-work) to get it."
+        formula = f"(R² + 2 × {self.asked_margin:g})/γ²" if self.asked_margin else "(R/γ)²"
         return (
-            f"The theorem allows (R/γ)² = {large(self.bound)} updates, with R = {self.radius:.7g}"
+            f"The theorem allows {formula} = {large(self.bound)} updates, with R = {self.radius:.7g}"
             f" and γ = {self.margin:.7g}."
         )
 
@@ -74,7 +76,8 @@ def mistake_bound(
     return bound_of(problem, decide(problem, budget), budget)
 
 
-def bound_of(problem: Problem, verdict: Verdict, budget: Budget) -> MistakeBound:
+def bound_of(problem: Problem, verdict: Verdict, budget: Budget, asked: float = 0.0) -> MistakeBound:
+    """`asked` is the margin that the rule demands, in units of its step. Each update may add twice that to w.w."""
     squared_radius = _squared_radius(problem)
     radius = exact.float_above(exact.root_bounds(squared_radius)[1])
     widest = widest_plane(problem, Goal.THEOREM_MARGIN, budget) if verdict.separable else None
@@ -87,9 +90,10 @@ def bound_of(problem: Problem, verdict: Verdict, budget: Budget) -> MistakeBound
         radius=radius,
         margin=exact.float_below(margin),
         margin_upper=exact.float_above(widest.ceiling),
-        bound=exact.float_above(squared_radius / margin**2) if margin else np.inf,
+        bound=exact.float_above((squared_radius + 2 * Fraction(asked)) / margin**2) if margin else np.inf,
         direction=frozen(direction[0] if len(direction) == 1 else direction),
         verdict=verdict,
+        asked_margin=asked,
     )
 
 

@@ -30,6 +30,12 @@ class VerdictTable(Printable, Mapping[Any, Verdict]):
     def __len__(self) -> int:
         return len(self._verdicts)
 
+    @property
+    def separable(self) -> bool | None:
+        """Whether all of them are."""
+        answers = {verdict.separable for verdict in self.values()}
+        return False if False in answers else None if None in answers else True
+
     def cells(self, lines: Sequence[int] | None = None) -> list[list[str]]:
         rows = [["Class", "Against", "Verdict", "Witness"]]
         for verdict in self.values():

@@ -1,61 +1,126 @@
 """The weights as they stand, and the step that shows them more rows."""
 
+from typing import Any
+
 import numpy as np
 
-from novikoff.loops.replay import add_rows
-from novikoff.loops.rule import sweep
-from novikoff.loops.storage import as_rows, padded_zeros, read_only
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Matrix, floats, require_finite
+from novikoff.loops.class_rule import sweep_classes
+from novikoff.loops.lanes import WIDTH
+from novikoff.loops.penalty import Penalty
+from novikoff.loops.rule import NOTE, sweep
+from novikoff.loops.storage import Rows
+from novikoff.training.batch import Batch, Updates
+from novikoff.training.keepers import Keeper
+from novikoff.training.linear import LinearModel
 from novikoff.training.settings import Settings
-
-_CACHED_BYTES = 2**20
-
-
-class Batch:
-    """Rows and their sides, ready for the compiled loops."""
-
-    def __init__(self, X: Matrix, sides: np.ndarray, names: tuple[str, ...] | None = None) -> None:
-        self.X, self.names = floats(X), names
-        self.rows, self.sides = as_rows(self.X), read_only(sides)
-        self.cells_per_row = self.X.size / X.shape[0]
-        row_bytes = self.cells_per_row * self.X.dtype.itemsize + 1
-        self.ahead = 0 if row_bytes * X.shape[0] < _CACHED_BYTES else int(np.clip(6144 / row_bytes, 2, 24))
-
-    def overflow(self, row: int) -> InputError:
-        """Why a score was not finite. Cells are only looked at now, which saves sound data a pass."""
-        require_finite(self.X, 0, self.names)
-        return InputError(f"The score of row {row} overflowed a float. Scale the columns down, or lower eta0.")
 
 
 class Learner:
-    def __init__(self, n_columns: int, settings: Settings, averaging: bool) -> None:
-        self.settings, self.n_columns = settings, n_columns
-        self.w, self.bias = padded_zeros(n_columns), np.zeros(1)
+    """`start` has one row per weight vector, with the bias last. Keepers see every update."""
+
+    def __init__(self, start: np.ndarray, settings: Settings) -> None:
         self.n_visits = self.n_updates = 0
-        # Each update, weighted by the visits that came before it, is what the average lags behind by.
-        self.lag, self.bias_lag = padded_zeros(n_columns) if averaging else None, np.zeros(1)
+        self.keepers: dict[str, Keeper] = {}
+        self.penalty: Penalty | None = None
+        self._adopt(start, settings)
+
+    def _adopt(self, weights: np.ndarray, settings: Settings) -> None:
+        self.n_vectors, self.n_columns = weights.shape[0], weights.shape[1] - 1
+        self.model, self.penalty = LinearModel.of(weights), None
+        self._stopped: dict[int, np.ndarray] = {}
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        """Settings may change between batches of a stream."""
+        if self.penalty is not None:
+            self.model = LinearModel.of(self.last())
+        self.settings, self.penalty, self._stopped = settings, None, {}
+        self.joint = self.n_vectors > 1 and settings.multi_class == "joint"
+        self.n_groups = 1 if self.joint else self.n_vectors  # Each group of vectors learns on its own.
+        self.losses = None if settings.tolerance is None or settings.early_stopping else np.zeros(self.n_groups)
+        self._rates = np.full(self.n_groups, float(settings.eta0))
+        self._x0, self._margin = float(settings.fit_intercept), float(settings.margin)
+        self._dots = np.zeros(self.n_vectors + WIDTH)
+        if settings.penalised:
+            decay = max(0.0, 1.0 - (1.0 - settings.l1_share) * settings.eta0 * settings.alpha)
+            l1 = float(settings.l1_share * settings.eta0 * settings.alpha)
+            self.penalty = Penalty(np.array([1.0, 0.0]), decay, l1, np.zeros((self.n_vectors, self.n_columns)))
 
     def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
-        rate, x0 = float(self.settings.eta0), float(self.settings.fit_intercept)
-        updated = np.empty(len(order), np.int64)
-        count, made = sweep(batch.rows, batch.sides, order, self.w, self.bias, rate, x0, batch.ahead, updated)
+        """Visit these rows. Returns the sweep's notes, whose visits count from the start of `order`."""
+        self.model.lay_out(batch.sparse)
+        notes, made = self._sweep(batch.rows, batch.sides, order, self.model.weights, batch.row_weights, batch.ahead)
         if made < len(order):
             raise batch.overflow(order[made])
-        visits = updated[:count] + self.n_visits
-        self.n_visits, self.n_updates = self.n_visits + len(order), self.n_updates + count
-        if self.lag is not None:
-            rows = order[updated[:count]]
-            delayed = (batch.sides[rows] * 2 - 1) * rate * visits
-            add_rows(batch.rows, rows, delayed, self.lag)
-            self.bias_lag += x0 * delayed.sum()
-        return visits
+        self._record(batch, order, notes)
+        return notes
+
+    def _sweep(
+        self, rows: Rows, sides: np.ndarray, order: np.ndarray, weights: np.ndarray, row_weights: Any, ahead: int
+    ) -> tuple[np.ndarray, int]:
+        notes = np.empty(len(order) * (2 if self.joint else self.n_vectors) + 1, NOTE)
+        options = self._rates, self._x0, self._margin, row_weights, self.penalty, self.losses, ahead, notes
+        if self.n_vectors == 1:
+            count, made = sweep(rows, sides, order, weights, self.model.intercept, *options)
+        else:
+            count, made = sweep_classes(
+                rows, sides, order, weights, self.model.intercept, *options, self.joint, self._dots
+            )
+        return notes[:count], made
+
+    def _record(self, batch: Batch, order: np.ndarray, notes: np.ndarray) -> None:
+        if self.keepers and len(notes):
+            visits = notes["visit"].astype(np.int64)
+            updates = Updates(visits + self.n_visits, order[visits], notes["vector"].copy(), notes["step"].copy())
+            for keeper in self.keepers.values():
+                keeper.see(batch, updates)
+        self.n_visits += len(order)
+        self.n_updates += len(notes) >> self.joint
+
+    def stop(self, group: int) -> None:
+        """This class is done, while the others go on."""
+        self._stopped[group], self._rates[group] = self.last()[group], 0.0
+
+    def resume(self) -> None:
+        """Let the classes that were stopped learn again."""
+        if self._stopped:
+            self.configure(self.settings)
 
     def last(self) -> np.ndarray:
         """The weights, one row per vector, with the bias last."""
-        return np.append(self.w[: self.n_columns], self.bias)[None]
+        coef = self.model.coef
+        if self.penalty is not None:
+            (scale, owed), paid = self.penalty.state, self.penalty.paid
+            if self.penalty.l1 and self.model.sparse:  # Columns that no recent row stored are behind.
+                coef = np.sign(coef) * np.maximum(np.abs(coef) - (owed + np.sign(coef) * paid) / scale, 0.0)
+            coef = coef * scale
+        weights = np.column_stack([coef, self.model.intercept])
+        for group, stopped in self._stopped.items():
+            weights[group] = stopped
+        return weights
 
-    def averaged(self) -> np.ndarray:
-        """The mean of the weights after each visit."""
-        assert self.lag is not None
-        return self.last() - np.append(self.lag[: self.n_columns], self.bias_lag) / self.n_visits
+    def scores(self, batch: Batch, rows: np.ndarray | None = None) -> np.ndarray:
+        """Of these rows, or all, under the last weights."""
+        return LinearModel.of(self.last()).evaluate(batch.X if rows is None else batch.X[rows])[0]
+
+    def kept(self, keep: str) -> Any:
+        """The model that this way of keeping weights gives."""
+        if keep == "last":
+            return self.model if self.penalty is None else LinearModel.of(self.last())
+        return self.keepers[keep].model(self.last(), self.n_visits)
+
+    def mix_vectors(self, mixing: np.ndarray) -> None:
+        """Replace the weight vectors by these combinations of them, as a new class requires."""
+        self._adopt(mixing @ self.last(), self.settings)
+        for keeper in self.keepers.values():
+            keeper.mix_vectors(mixing, self.joint)
+
+
+def widening(old_places: np.ndarray, n_classes: int) -> np.ndarray:
+    """How to mix the old vectors once the old classes stand at these places among `n_classes`.
+
+    With two classes, either rule for many would have given the first -w and the second w.
+    """
+    per_class = np.zeros((n_classes, 1 if len(old_places) <= 2 else len(old_places)))
+    per_class[old_places] = np.eye(len(old_places)) if len(old_places) > 2 else [[-1.0], [1.0]][: len(old_places)]
+    return per_class if n_classes > 2 else per_class[1:] - per_class[:1]

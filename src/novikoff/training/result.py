@@ -6,8 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from novikoff.separability.bound import MistakeBound
+from novikoff.separability.classes import VerdictTable
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import Printable, counted
+from novikoff.separability.wording import Printable, counted, large
+
+_HEADLINES = {
+    "converged": "Converged after {}.",
+    "corrected": "The rule had not converged after {}. The rows are separable, so corrective steps finished the job.",
+    "inseparable": "Stopped after {}: no perceptron can converge on these rows.",
+    "undecided": "Stopped after {}, without converging or a verdict.",
+    "stalled": "Stopped after {}, when the mistakes were no longer falling.",
+    "max_iter": "Stopped by max_iter after {}, without converging.",
+    "tol": "Stopped by tol after {}, without converging.",
+    "early_stopping": "Stopped after {}, when the held-out score was no longer rising.",
+    "partial_fit": "Made {} so far.",
+}
+UNFINISHED = ("max_iter", "stalled", "undecided")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -17,8 +31,10 @@ class Training(Printable):
     stop_reason: str
     n_updates: int
     mistakes: np.ndarray
-    verdict: Verdict | None = None
-    bound: MistakeBound | None = None
+    kept: str
+    theorem_applies: bool  # A penalty, row weights or starting weights void it.
+    verdict: Verdict | VerdictTable | None = None
+    bounds: tuple[MistakeBound, ...] = ()  # One for each group of vectors, once they have been asked for.
 
     @property
     def converged(self) -> bool:
@@ -30,21 +46,22 @@ class Training(Printable):
 
     def headline(self) -> str:
         run = f"{counted(self.n_updates, 'update')} in {counted(self.n_iter, 'pass', 'passes')}"
-        return {
-            "converged": f"Converged after {run}.",
-            "corrected": f"The rule had not converged after {run}. The rows are separable, so corrective"
-            " steps finished the job.",
-            "inseparable": f"Stopped after {run}: no perceptron can converge on these rows.",
-            "undecided": f"Stopped after {run}, without converging.",
-            "max_iter": f"Stopped by max_iter after {run}, without converging.",
-        }[self.stop_reason]
+        return _HEADLINES[self.stop_reason].format(run)
 
     def summary(self, lines: Sequence[int] | None = None) -> str:
         text = [self.headline()]
-        if self.bound is not None:
-            text.append(self.bound.headline())
-        if self.verdict is not None:
+        if len(self.bounds) == 1:
+            text.append(self.bounds[0].headline())
+        elif self.bounds:
+            text.append(f"The theorem allows {large(sum(own.bound for own in self.bounds))} updates over all classes.")
+        if self.kept in ("averaged", "voted", "pocket"):
+            text.append(f"The {self.kept} weights are kept.")
+        if isinstance(self.verdict, VerdictTable):
+            text.append(self.verdict.summary(lines))
+        elif self.verdict is not None:
             text += self.verdict.cautions() if self.verdict.separable else self.verdict.details(lines)
         if self.stop_reason == "max_iter":
-            text.append('Next: leave max_iter at "auto" to learn whether the rule is slow or can never finish.')
+            text.append('Next: raise max_iter, or leave it at "auto" to learn whether the rule can ever finish.')
+        elif self.stop_reason == "stalled":
+            text.append("Next: give max_iter a whole number to run for longer, or try a richer kernel.")
         return "\n".join(text)

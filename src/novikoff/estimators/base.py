@@ -1,0 +1,116 @@
+"""What the two classifiers share: scikit-learn's conventions for input, and how a run is reported."""
+
+import dataclasses
+import numbers
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, check_random_state, column_or_1d, validate_data
+
+from novikoff.proof.errors import InputError
+from novikoff.proof.labels import as_column, encode
+from novikoff.proof.matrices import Cells
+from novikoff.proof.table import MemoryTable
+from novikoff.training.linear import Model
+from novikoff.training.result import UNFINISHED, Training
+from novikoff.training.settings import Settings
+
+_SETTINGS = [field.name for field in dataclasses.fields(Settings)]
+_READ_IN_PLACE = frozenset(map(np.dtype, "dfbBhHiIlL"))
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    _quick_width = -1  # Arrays this wide need no more checks than `_is_quick` makes.
+
+    def _current(self) -> Model:
+        raise NotImplementedError
+
+    def _settings(self) -> Settings:
+        given, seed = vars(self), self.random_state
+        seed = int(seed) if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31)
+        return Settings(seed=seed, **{name: given[name] for name in _SETTINGS if name in given})
+
+    def _cells(self, X: Any) -> Cells:
+        try:
+            return Cells(X)
+        except InputError as error:
+            if sparse.issparse(X) and 0 not in X.shape:  # Broken indices must not reach SciPy.
+                raise
+            try:  # scikit-learn's conventions fix the wording of some errors, and accept numbers spelled as text.
+                X = check_array(X, accept_sparse=True, ensure_all_finite=False, estimator=self, input_name="X")
+            except ValueError as theirs:
+                raise InputError(f"{error}\n{theirs}") from None
+            return Cells(X)
+
+    def _labels(self, y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+        if y is None:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        if not isinstance(y, list | tuple) or (y and not np.isscalar(y[0])):
+            y = np.asarray(y)
+            y = column_or_1d(y, warn=True) if y.ndim != 1 or y.dtype.kind == "c" else y
+        classes, labels = encode(as_column(y, n_rows))
+        if classes.dtype == object and isinstance(y, list | tuple):
+            classes = np.array(classes.tolist())
+        if len(classes) > 2 and classes.dtype.kind == "f" and (classes % 1 != 0).any():
+            check_classification_targets(classes)
+        return classes, labels
+
+    def _table(self, X: Any, y: Any) -> MemoryTable:
+        cells = self._cells(X)
+        return MemoryTable(cells, *self._labels(y, cells.shape[0]))
+
+    def _remember_columns(self, X: Any, n_columns: int) -> None:
+        if hasattr(X, "columns") or hasattr(self, "feature_names_in_"):
+            validate_data(self, X, skip_check_array=True)
+        self.n_features_in_ = n_columns
+        self._quick_width = -1 if hasattr(self, "feature_names_in_") else n_columns
+
+    def _checked_cells(self, X: Any) -> Cells:
+        cells = self._cells(X)
+        if cells.names or cells.shape[1] != self._quick_width:
+            validate_data(self, X, skip_check_array=True, reset=False)
+        return cells
+
+    def _is_quick(self, X: Any) -> bool:
+        return (
+            type(X) is np.ndarray
+            and X.ndim == 2
+            and X.shape[1] == self._quick_width
+            and X.dtype in _READ_IN_PLACE
+            and X.flags.c_contiguous
+            and 0 < len(X) < 1000
+        )
+
+    def _report(self, training: Training) -> None:
+        self.training_, self.verdict_, self.stop_reason_ = training, training.verdict, training.stop_reason
+        self.converged_, self.n_updates_, self.n_iter_ = training.converged, training.n_updates, training.n_iter
+        if training.stop_reason in UNFINISHED:
+            warnings.warn(training.summary(), ConvergenceWarning, stacklevel=3)
+
+    def _evaluate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        if self._is_quick(X):
+            scores, winners, broken = self._current().evaluate(X)
+            if broken < 0:
+                return scores, winners
+        check_is_fitted(self)
+        return self._current().predict(self._checked_cells(X))
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """One score per row for two classes, positive for the second; otherwise one per class."""
+        scores = self._evaluate(X)[0]
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class of each row. A tie goes to the class that sorts first."""
+        winners = self._evaluate(X)[1]
+        return self.classes_[winners if len(self.classes_) > 1 else winners * 0]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,87 @@
+"""The rule for more than two classes."""
+
+import numpy as np
+
+from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
+from novikoff.loops.rows import add_row, dots_error, estimate_dots, prefetch_visit, reference_dot, weight_reach
+from novikoff.loops.rule import note_update, two_way_margin
+from novikoff.loops.storage import Rows
+
+
+@inlined
+def _best_rival(dots: np.ndarray, scale: float, bias: np.ndarray, own: int) -> tuple[int, float]:
+    """The first of the best rivals, and the score of the next best."""
+    rival, best, second = -1, -np.inf, -np.inf
+    for k in range(len(bias)):
+        score = dots[k] * scale + bias[k] if k != own else -np.inf
+        rival, second, best = k if score > best else rival, max(second, min(best, score)), max(best, score)
+    return rival, second
+
+
+@compiled
+def sweep_classes(
+    X: Rows,
+    sides: np.ndarray,
+    order: np.ndarray,
+    W: np.ndarray,
+    bias: np.ndarray,
+    rates: np.ndarray,
+    x0: float,
+    margin: float,
+    row_weights: np.ndarray | None,
+    penalty: Penalty | None,
+    losses: np.ndarray | None,
+    ahead: int,
+    notes: np.ndarray,
+    joint: bool,
+    dots: np.ndarray,
+) -> tuple[int, int]:
+    """Like `rule.sweep`, for one weight vector per class, all scored in one reading of the row.
+
+    The joint rule raises the row's own class and lowers its best rival. Otherwise each class follows the
+    two-way rule against the rest, with the second column of `row_weights` for rows that are not its own.
+    """
+    count, n_classes, reach = 0, len(bias), weight_reach(X, W)
+    for visit in range(len(order)):
+        prefetch_visit(X, sides, order, visit, ahead)
+        i, first = order[visit], count
+        own, scale = sides[i], before_score(penalty, X, i, W)
+        size = estimate_dots(X, i, W, dots)
+        error, total = dots_error(W, size, reach), 0.0
+        own_weight = 1.0 if row_weights is None else row_weights[i, 0]
+        if joint:
+            rival, second = _best_rival(dots, scale, bias, own)
+            mine, theirs = dots[own] * scale + bias[own], dots[rival] * scale + bias[rival]
+            doubt = 0.0 if error == 0.0 else 4 * (error * scale + 2.0**-52 * (abs(mine) + abs(theirs)))
+            plain_mistake = losses is None and mine - theirs < margin - doubt and theirs - second > doubt
+            if doubt != 0.0 and not (mine - theirs > margin + doubt or plain_mistake):
+                for k in range(n_classes):
+                    dots[k] = reference_dot(X, i, W[k])
+                rival = _best_rival(dots, scale, bias, own)[0]
+                mine, theirs = dots[own] * scale + bias[own], dots[rival] * scale + bias[rival]
+            total = mine - theirs
+            if total <= margin:
+                if losses is not None:
+                    losses[0] += margin - total
+                count = note_update(notes, count, visit, own, rates[0] * own_weight)
+                count = note_update(notes, count, visit, rival, -rates[0] * own_weight)
+        for k in range(0 if joint else n_classes):
+            y = 1.0 if k == own else -1.0
+            reached = two_way_margin(X, i, W[k], dots[k], error, scale, bias[k], y, margin)
+            total += reached * 0.0
+            if reached <= margin:
+                if losses is not None:
+                    losses[k] += margin - y * (reference_dot(X, i, W[k]) * scale + bias[k])
+                weight = 1.0 if row_weights is None else row_weights[i, int(k != own)]
+                count = note_update(notes, count, visit, k, y * rates[k] * weight)
+        if not np.isfinite(total):
+            return first, visit
+        scale = before_update(penalty, W)
+        for place in range(first, count):
+            note = notes[place]
+            add_row(X, i, note.step / scale, W[note.vector])
+            bias[note.vector] += note.step * x0
+            reach += abs(note.step / scale) * size
+        after_update(penalty, X, i, W)
+    return count, len(order)

@@ -1,0 +1,74 @@
+"""L2 and L1 penalties, in the arithmetic that scikit-learn uses. Each hook does nothing without a penalty.
+
+L2 shrinks all weights at once through a common scale. L1 is the cumulative penalty of Tsuruoka, Tsujii and
+Ananiadou (2009): each weight pays what it owes when a row that stores its column comes by.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from novikoff.loops.compiler import chosen_by_type, inlined
+from novikoff.loops.lanes import WIDTH, load, spread, store
+from novikoff.loops.rows import cell, extent, is_dense
+from novikoff.loops.storage import Rows
+
+
+class Penalty(NamedTuple):
+    state: np.ndarray  # The scale of the weights, and the L1 penalty so far.
+    decay: float
+    l1: float
+    paid: np.ndarray  # One row per weight vector.
+
+
+@inlined
+def _pay_vector(penalty: Penalty, X: Rows, i: int, w: np.ndarray, paid: np.ndarray) -> None:
+    scale, owed, (start, stop) = penalty.state[0], penalty.state[1], extent(X, i)
+    for position in range(start, stop if penalty.l1 else start):
+        j = cell(X, i, start, position)[0]
+        old = w[j]
+        down, up = max(0.0, old - (owed + paid[j]) / scale), min(0.0, old + (owed - paid[j]) / scale)
+        w[j] = down if old > 0.0 else up if old < 0.0 else old
+        paid[j] += scale * (w[j] - old)
+
+
+@chosen_by_type
+def _pay(penalty: Any, X: Rows, i: Any, W: Any) -> Any:
+    def several(penalty: Penalty, X: Rows, i: int, W: np.ndarray) -> None:
+        for k in range(len(penalty.paid)):
+            _pay_vector(penalty, X, i, W[k], penalty.paid[k])
+
+    return several if W.ndim == 2 else lambda penalty, X, i, W: _pay_vector(penalty, X, i, W, penalty.paid[0])
+
+
+@chosen_by_type
+def _catch_up(penalty: Any, X: Rows, i: Any, W: Any) -> Any:
+    """Dense rows keep every weight paid up. Sparse rows must do so before they are scored, to match."""
+    return (lambda penalty, X, i, W: None) if is_dense(X) else lambda penalty, X, i, W: _pay(penalty, X, i, W)
+
+
+@inlined
+def before_score(penalty: Penalty | None, X: Rows, i: int, W: np.ndarray) -> float:
+    if penalty is None:
+        return 1.0
+    _catch_up(penalty, X, i, W)
+    return penalty.state[0]
+
+
+@inlined
+def before_update(penalty: Penalty | None, W: np.ndarray) -> float:
+    if penalty is None:
+        return 1.0
+    penalty.state[0] *= penalty.decay
+    if penalty.state[0] < 1e-9:
+        for position in range(0, W.size, WIDTH):
+            store(W, position, load(W, position) * spread(penalty.state[0]))
+        penalty.state[0] = 1.0
+    return penalty.state[0]
+
+
+@inlined
+def after_update(penalty: Penalty | None, X: Rows, i: int, W: np.ndarray) -> None:
+    if penalty is not None:
+        penalty.state[1] += penalty.l1
+        _pay(penalty, X, i, W)

@@ -1,0 +1,95 @@
+"""The rule in a kernel's space. Its "weights" are the current scores of the training rows."""
+
+import numpy as np
+
+from novikoff.loops.storage import Gram, as_weights, read_only
+from novikoff.proof.errors import InputError
+from novikoff.proof.matrices import Matrix
+from novikoff.training.batch import Batch, Updates
+from novikoff.training.keepers import joined
+from novikoff.training.kernels import Kernel, KernelModel
+from novikoff.training.learner import Learner
+from novikoff.training.settings import Settings
+
+_BLOCK = 128  # Rows visited between calls to BLAS.
+_PENDING = 256  # Updates gathered before they are applied to every row's score, so that BLAS runs at full speed.
+_WHOLE_GRAM = 512
+
+
+class KernelLearner(Learner):
+    def __init__(self, batch: Batch, n_vectors: int, kernel: Kernel, settings: Settings) -> None:
+        super().__init__(np.zeros((n_vectors, 2)), settings)
+        self.kernel, self._X, n_rows = kernel, batch.X, len(batch.sides)
+        if kernel.name == "precomputed" and batch.X.shape[1] != n_rows:
+            raise InputError(f"A precomputed kernel must be square, but its shape is {batch.X.shape}.")
+        self._scores = np.zeros((n_rows, n_vectors))  # Without the bias and the pending updates.
+        self._pending = np.zeros(0, np.uint32), np.zeros((0, n_vectors))
+        self._updates: list[Updates] = []
+        self._gram = None
+        if n_rows <= min(_WHOLE_GRAM, kernel.rows_at_once(n_rows)):
+            self._gram = kernel.values(batch.X, self._support(np.arange(n_rows)))
+
+    def _support(self, rows: np.ndarray) -> Matrix:
+        return rows[:, None] if self.kernel.name == "precomputed" else self._X[rows]
+
+    def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
+        if self._gram is not None:
+            notes, self._scores = self._visit(batch, np.arange(len(self._gram)), order, self._gram, self._scores)
+            return notes
+        found, size = [], min(_BLOCK, self.kernel.rows_at_once(_BLOCK + _PENDING))
+        for start in range(0, len(order), size):
+            rows, (pending, weights) = order[start : start + size], self._pending
+            values = self.kernel.values(batch.X[rows], self._support(np.concatenate([rows, pending])))
+            with np.errstate(all="ignore"):
+                scores = self._scores[rows] + values[:, len(rows) :] @ weights
+            notes, _ = self._visit(batch, rows, np.arange(len(rows), dtype=np.uint32), values[:, : len(rows)], scores)
+            updated, place = np.unique(notes["visit"], return_inverse=True)
+            added = np.zeros((len(updated), self.n_vectors))
+            added[place, notes["vector"]] = notes["step"]
+            self._pending = np.concatenate([pending, rows[updated]]), np.concatenate([weights, added])
+            if len(self._pending[0]) >= _PENDING:
+                self._apply_pending()
+            notes["visit"] += start
+            found.append(notes)
+        return np.concatenate(found)
+
+    def _visit(
+        self, batch: Batch, rows: np.ndarray, order: np.ndarray, gram: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Sweep over a block, in an order that counts within it. Returns the notes and its new scores."""
+        weights, values = as_weights(scores.T, sparse=False), Gram(np.ascontiguousarray(gram.T))
+        row_weights = None if batch.row_weights is None else batch.row_weights[rows]
+        notes, made = self._sweep(values, read_only(batch.sides[rows]), order, weights, row_weights, 0)
+        if made < len(order):
+            raise batch.overflow(rows[order[made]])
+        visits = notes["visit"].astype(np.int64)
+        self._updates.append(
+            Updates(visits + self.n_visits, rows[order[visits]], notes["vector"].copy(), notes["step"].copy())
+        )
+        self._record(batch, order, notes)
+        return notes, np.atleast_2d(weights)[:, : len(rows)].T
+
+    def _apply_pending(self) -> None:
+        rows, weights = self._pending
+        support = self._support(rows).astype(np.float64)
+        step = self.kernel.rows_at_once(len(rows) + int(self._X.size / len(self._scores)))
+        for start in range(0, len(self._scores) if len(rows) else 0, step):
+            with np.errstate(all="ignore"):
+                self._scores[start : start + step] += (
+                    self.kernel.values(self._X[start : start + step], support) @ weights
+                )
+        self._pending = rows[:0], weights[:0]
+
+    def scores(self, batch: Batch, rows: np.ndarray | None = None) -> np.ndarray:
+        self._apply_pending()
+        return (self._scores if rows is None else self._scores[rows]) + self.model.intercept
+
+    def support_rows(self) -> np.ndarray:
+        return np.unique(joined(self._updates).rows).astype(np.int64)
+
+    def kept(self, keep: str) -> KernelModel:
+        updates, rows = joined(self._updates), self.support_rows()
+        updates = updates._replace(rows=np.searchsorted(rows, updates.rows))
+        return KernelModel(
+            self.kernel, self._support(rows), updates, self.n_visits, self.n_vectors, self.joint, self._x0, keep
+        )

@@ -1,0 +1,72 @@
+"""A linear model: rows in, scores and classes out."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+from novikoff.loops.lanes import WIDTH
+from novikoff.loops.scans import score_rows
+from novikoff.loops.storage import as_rows, as_weights
+from novikoff.proof.errors import InputError
+from novikoff.proof.matrices import Cells, Matrix, floats, require_finite
+from novikoff.proof.table import slices
+
+
+class Model(ABC):
+    @abstractmethod
+    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
+        """Scores, each row's class by position, and a row whose scores are not finite or else -1.
+
+        Two classes have one score, and exactly zero goes to the first. Otherwise the first highest wins.
+        """
+
+    def predict(self, cells: Cells, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Scores and classes."""
+        parts = []
+        for start, X in slices(cells):
+            scores, winners, broken = self.evaluate(floats(X))
+            if broken >= 0:
+                require_finite(X, first_row + start, cells.names)
+                raise InputError(f"The score of row {first_row + start + broken} overflowed a float.")
+            parts.append((scores, winners))
+        all_scores, all_winners = zip(*parts, strict=True)
+        return parts[0] if len(parts) == 1 else (np.concatenate(all_scores), np.concatenate(all_winners))
+
+
+class LinearModel(Model):
+    """`coef` has one row for two classes, and else one per class. It is a view of what the loops read."""
+
+    def __init__(self, coef: np.ndarray, intercept: np.ndarray) -> None:
+        self.weights, self.sparse = as_weights(coef, sparse=False), False
+        self.intercept, self.shape = np.array(intercept, np.float64), coef.shape
+
+    @classmethod
+    def of(cls, weights: np.ndarray) -> Self:
+        return cls(weights[:, :-1], weights[:, -1])
+
+    @property
+    def coef(self) -> np.ndarray:
+        return np.atleast_2d(self.weights)[: self.shape[0], : self.shape[1]]
+
+    def lay_out(self, sparse: bool) -> None:
+        """Arrange the weights for the kind of rows that they will mostly meet."""
+        if sparse != self.sparse:
+            self.weights, self.sparse = self._laid_out(sparse), sparse
+
+    def _laid_out(self, sparse: bool) -> np.ndarray:
+        return self.weights if self.shape[0] == 1 else as_weights(self.coef, sparse)
+
+    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
+        sparse, n_rows, n_vectors = type(X) is not np.ndarray, X.shape[0], self.shape[0]
+        weights = self.weights if sparse == self.sparse else self._laid_out(sparse)
+        scores, winners = np.empty((n_rows, n_vectors)), np.empty(n_rows, np.intp)
+        dots = self.intercept if n_vectors == 1 else np.empty(n_vectors + WIDTH)
+        return scores, winners, score_rows(as_rows(X) if sparse else X, weights, self.intercept, dots, scores, winners)
+
+
+def errors_of(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.ndarray:
+    """Which rows each group of vectors predicts wrongly: one column for the joint rule, else one per vector."""
+    if joint:
+        return (scores.argmax(axis=1) != sides)[:, None]
+    return (scores > 0) != (sides[:, None] == np.arange(scores.shape[1]) + (scores.shape[1] == 1))
