@@ -69,7 +69,7 @@ def kernel(folder):
     errors = [100 * (1 - found.score(X_test, y_test)) for found in (model, peer)]
     table.add("fit", ours, theirs, f"{model.stop_reason_} after {model.n_iter_} passes")
     table.finish(least=10)
-    target("Test error, %", errors[0], at_most=errors[1])
+    target("Test error, %", errors[0], at_most=min(errors[1], 1.8))
     tracemalloc.start()
     nk.KernelPerceptron(kernel="poly", degree=4).fit(X, y)
     target("Peak memory with the input, GB", (tracemalloc.get_traced_memory()[1] + X.nbytes) / 1e9, at_most=2)

@@ -15,8 +15,11 @@ ORDERS = 5  # The paper averages over five random orders, each kept for all pass
 
 
 def errors(X, y, test, degree, passes):
-    options = {"max_iter": passes, "shuffle": False, "multi_class": "ovr", "fit_intercept": False}
-    fitted = nk.KernelPerceptron(kernel="poly", degree=degree, **options).fit(X, y)
+    options = {"max_iter": passes, "shuffle": False, "multi_class": "ovr"}
+    if degree == 1:  # The kernel 1 + x.y is the plain rule with its bias.
+        fitted = nk.Perceptron(keep="voted", **options).fit(X, y)
+    else:
+        fitted = nk.KernelPerceptron(kernel="poly", degree=degree, fit_intercept=False, **options).fit(X, y)
     # One run serves all three ways of predicting.
     models = (dataclasses.replace(fitted._model, keep=keep) for keep in ROWS.values())
     return [100 * np.mean(model.predict(Cells(test[0]))[1] != test[1]) for model in models]

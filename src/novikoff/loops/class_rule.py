@@ -4,7 +4,7 @@ import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
-from novikoff.loops.rows import add_row, dots_error, estimate_dots, prefetch_visit, reference_dot, weight_reach
+from novikoff.loops.rows import add_row, dots_error, estimate_dots, reference_dot, upcoming, weight_reach
 from novikoff.loops.rule import note_update, two_way_margin
 from novikoff.loops.storage import Rows
 
@@ -44,10 +44,9 @@ def sweep_classes(
     """
     count, n_classes, reach = 0, len(bias), weight_reach(X, W)
     for visit in range(len(order)):
-        prefetch_visit(X, sides, order, visit, ahead)
         i, first = order[visit], count
         own, scale = sides[i], before_score(penalty, X, i, W)
-        size = estimate_dots(X, i, W, dots)
+        size = estimate_dots(X, i, W, dots, upcoming(X, sides, order, visit, ahead))
         error, total = dots_error(W, size, reach), 0.0
         own_weight = 1.0 if row_weights is None else row_weights[i, 0]
         if joint:

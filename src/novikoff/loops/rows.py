@@ -62,33 +62,52 @@ def reference_dot(X: Rows, i: Any, w: Any) -> Any:
 
 
 @chosen_by_type
-def estimate_dot(X: Rows, i: Any, w: Any) -> Any:
-    """x.w, and a bound on its distance from the reference."""
+def _prefetch_lanes(X: Rows, row: Any, column: Any) -> Any:
+    two_lines = X.dtype.bitwidth == 64
 
-    def dense(X: Rows, i: int, w: np.ndarray) -> tuple[float, float]:
+    def ask(X: Rows, row: int, column: int) -> None:
+        prefetch(X, np.intp(row) * X.shape[1] + column)
+        if two_lines:
+            prefetch(X, np.intp(row) * X.shape[1] + min(column + 8, X.shape[1] - 1))
+
+    return (lambda X, row, column: None) if isinstance(row, types.NoneType) else ask
+
+
+@chosen_by_type
+def estimate_dot(X: Rows, i: Any, w: Any, soon: Any) -> Any:
+    """x.w, and a bound on its distance from the reference.
+
+    Unless it is None, the dense row `soon` is prefetched line by line, so that arithmetic hides the wait.
+    """
+
+    def dense(X: Rows, i: int, w: np.ndarray, soon: Any) -> tuple[float, float]:
         n_columns = X.shape[1]
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
         sums = load_first(X, start + last, n_columns - last) * load(w, last)
         sizes = magnitude(sums)
+        _prefetch_lanes(X, soon, last)
+        _prefetch_lanes(X, soon, n_columns - 1)
         for column in range(0, last, WIDTH):
+            _prefetch_lanes(X, soon, column)
             products = load(X, start + column) * load(w, column)
             sums, sizes = sums + products, sizes + magnitude(products)
         # Both sums add the same rounded products, each within (n - 1) half-epsilons of their exact total.
         return total(sums), total(sizes) * ((n_columns + 2) * EPSILON)
 
     # Gathering sparse cells into vectors measured no faster than the reference.
-    return dense if is_dense(X) else lambda X, i, w: (reference_dot(X, i, w), 0.0)
+    return dense if is_dense(X) else lambda X, i, w, soon: (reference_dot(X, i, w), 0.0)
 
 
 @chosen_by_type
-def estimate_dots(X: Rows, i: Any, W: Any, dots: Any) -> Any:
+def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
     """Write x.w for every class. Return a size of x that `dots_error` turns into a bound."""
 
-    def dense(X: Rows, i: int, W: np.ndarray, dots: np.ndarray) -> float:
+    def dense(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
         n_columns, (n_classes, stride) = X.shape[1], W.shape
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
         tail = load_first(X, start + last, n_columns - last)
         sizes = tail
+        _prefetch_lanes(X, soon, last)
         for k in range(0, n_classes, 5):  # Five classes share each load of the row.
             a, top = k * stride, (n_classes - 1) * stride
             b, c = min(a + stride, top), min(a + 2 * stride, top)
@@ -96,6 +115,7 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any) -> Any:
             sa, sb, sc = tail * load(W, a + last), tail * load(W, b + last), tail * load(W, c + last)
             sd, se, sizes = tail * load(W, d + last), tail * load(W, e + last), magnitude(tail)
             for j in range(0, last, WIDTH):
+                _prefetch_lanes(X, soon, j)
                 x = load(X, start + j)
                 sa, sb = fused(x, load(W, a + j), sa), fused(x, load(W, b + j), sb)
                 sc, sd = fused(x, load(W, c + j), sc), fused(x, load(W, d + j), sd)
@@ -104,7 +124,7 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any) -> Any:
             dots[k + 3], dots[k + 4] = total(sd), total(se)
         return total(sizes)
 
-    def sparse(X: Rows, i: int, W: np.ndarray, dots: np.ndarray) -> float:
+    def sparse(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
         start, stop = extent(X, i)
         stride = W.shape[0]
         for k in range(0, stride, WIDTH):  # Each lane is one class's reference sum, so nothing is in doubt.
@@ -115,7 +135,7 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any) -> Any:
             store(dots, k, sums)
         return 0.0
 
-    def gram(X: Rows, i: int, W: np.ndarray, dots: np.ndarray) -> float:
+    def gram(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
         for k in range(len(W)):
             dots[k] = W[k, i]
         return 0.0
@@ -179,40 +199,29 @@ def _prefetch_cells(array: Any, start: Any, stop: Any) -> Any:
 
 
 @chosen_by_type
-def _prefetch_row(X: Rows, soon: Any, later: Any) -> Any:
-    """Ask for the row `soon`, and for whatever it takes to find the row `later`."""
-
-    def dense(X: Rows, soon: int, later: int) -> None:
-        start, stop = extent(X, soon)
-        _prefetch_cells(X, start, stop)
-
+def _prefetch_sparse(X: Rows, soon: Any, later: Any) -> Any:
     def sparse(X: Rows, soon: int, later: int) -> None:
         prefetch(X.indptr, later)
         start, stop = extent(X, soon)
         _prefetch_cells(X.data, start, stop)
         _prefetch_cells(X.indices, start, stop)
 
-    if _is_gram(X):
-        return lambda X, soon, later: None
-    return dense if is_dense(X) else sparse
+    return (lambda X, soon, later: None) if is_dense(X) or _is_gram(X) else sparse
 
 
 @inlined
-def prefetch_visit(X: Rows, labels: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> None:
-    """Ask for what the visit `ahead` steps on will need, unless that is 0."""
-    if ahead and visit + 2 * ahead < len(order):
-        soon = order[np.uintp(visit + ahead)]
-        prefetch(labels, soon)
-        _prefetch_row(X, soon, order[np.uintp(visit + 2 * ahead)])
+def upcoming(X: Rows, sides: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> int:
+    """The row that is `ahead` visits on. Asks for its side and, if it is sparse, its cells."""
+    last = len(order) - 1
+    soon = order[np.uintp(min(visit + ahead, last))]
+    if ahead:
+        prefetch(sides, soon)
+        _prefetch_sparse(X, soon, order[np.uintp(min(visit + 2 * ahead, last))])
+    return soon
 
 
 @chosen_by_type
-def prefetch_next(X: Rows, i: Any) -> Any:
-    """In a scan, ask for the dense cells that lie a few pages on. The processor stops at each page's end."""
-
-    def dense(X: Rows, i: int) -> None:
-        start, stop = extent(X, i)
-        if stop - start >= WIDTH:
-            _prefetch_cells(X, start + 1024, stop + 1024)
-
-    return dense if is_dense(X) else lambda X, i: None
+def further_on(X: Rows, i: Any) -> Any:
+    """In a scan, the row to prefetch: a few pages on, since the processor stops at each page's end."""
+    cells = 65536 // X.dtype.bitwidth if is_dense(X) else 0
+    return (lambda X, i: i + cells // X.shape[1] + 1) if cells else lambda X, i: i

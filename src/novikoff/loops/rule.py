@@ -18,8 +18,8 @@ from novikoff.loops.penalty import Penalty, after_update, before_score, before_u
 from novikoff.loops.rows import (
     add_row,
     estimate_dot,
-    prefetch_visit,
     reference_dot,
+    upcoming,
 )
 from novikoff.loops.storage import Rows
 
@@ -59,10 +59,9 @@ def sweep(
     """
     count, b, rate = 0, bias[0], rates[0]
     for visit in range(len(order)):
-        prefetch_visit(X, sides, order, visit, ahead)
-        i = order[visit]
+        i, soon = order[visit], upcoming(X, sides, order, visit, ahead)
         y, scale = 2.0 * sides[i] - 1.0, before_score(penalty, X, i, w)
-        dot, error = estimate_dot(X, i, w)
+        dot, error = estimate_dot(X, i, w, soon)
         reached = two_way_margin(X, i, w, dot, error, scale, b, y, margin)
         if not np.isfinite(reached):
             return count, visit

@@ -14,7 +14,7 @@ from novikoff.loops.rows import (
     estimate_dot,
     estimate_dots,
     extent,
-    prefetch_next,
+    further_on,
     reference_dot,
     weight_reach,
 )
@@ -24,20 +24,22 @@ _MAGNITUDE = np.uint64(2**63 - 1)
 
 
 @chosen_by_type
-def _score_row(X: Rows, i: Any, W: Any, bias: Any, reach: Any, dots: Any, scores: Any) -> Any:
+def _score_row(X: Rows, i: Any, W: Any, bias: Any, reach: Any, ahead: Any, dots: Any, scores: Any) -> Any:
     """Write the row's scores, and return its class."""
 
     def one_vector(
-        X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, dots: np.ndarray, scores: np.ndarray
+        X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, ahead: int, dots: np.ndarray, scores: np.ndarray
     ) -> int:
-        dot, error = estimate_dot(X, i, W)
+        dot, error = estimate_dot(X, i, W, i + ahead)
         if not abs(dot + bias[0]) > error:
             dot = reference_dot(X, i, W)
         scores[i, 0] = score = dot + bias[0]
         return int(score > 0.0) if np.isfinite(score) else -1
 
-    def several(X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, dots: np.ndarray, scores: np.ndarray) -> int:
-        error, n_classes = dots_error(W, estimate_dots(X, i, W, dots), reach), len(bias)
+    def several(
+        X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, ahead: int, dots: np.ndarray, scores: np.ndarray
+    ) -> int:
+        error, n_classes = dots_error(W, estimate_dots(X, i, W, dots, i + ahead), reach), len(bias)
         floor, contenders, winner, best, check = -np.inf, 0, 0, -np.inf, 0.0
         for k in range(n_classes if error != 0.0 else 0):
             floor = max(floor, dots[k] - error + bias[k])
@@ -59,10 +61,9 @@ def score_rows(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, score
 
     Returns a row whose scores are not finite, or -1.
     """
-    reach, broken = weight_reach(X, W), -1
+    reach, ahead, broken = weight_reach(X, W), further_on(X, 0), -1
     for i in range(len(scores)):
-        prefetch_next(X, i)
-        winner = _score_row(X, i, W, bias, reach, dots, scores)
+        winner = _score_row(X, i, W, bias, reach, ahead, dots, scores)
         if winners is not None:
             winners[i] = winner
         if winner < 0 and broken < 0:
