@@ -53,7 +53,7 @@ def votes(seen, X, rule):
 @pytest.mark.parametrize("layout", ["C", "CSR64"])
 @pytest.mark.parametrize(("n_classes", "rule"), RULES)
 def test_last_weights_bit_for_bit(layout, n_classes, rule):
-    for seed, n_columns in enumerate([1, 2, 5, 17, 40] * 2):
+    for seed, n_columns in enumerate([1, 2, 5, 17, 40] * 2 + [600]):
         (X, y), margin = noisy(n_classes, n_columns, seed), [0.0, 0.3][seed % 2]
         model = nk.Perceptron(max_iter=4, shuffle=False, multi_class=rule, margin=margin).fit(
             LAYOUTS[layout](X / 10), y

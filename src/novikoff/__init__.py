@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from novikoff.proof.errors import NotSeparableError as NotSeparableError
     from novikoff.regression.detect import detect_separation as detect_separation
     from novikoff.regression.result import Separation as Separation
+    from novikoff.report.page import figures as figures
+    from novikoff.report.page import save_html as save_html
     from novikoff.separability.bound import MistakeBound as MistakeBound
     from novikoff.separability.bound import mistake_bound as mistake_bound
     from novikoff.separability.check import check_separability as check_separability
@@ -28,11 +30,14 @@ if TYPE_CHECKING:
     from novikoff.separability.removal import Removal as Removal
     from novikoff.separability.removal import rows_to_remove as rows_to_remove
     from novikoff.separability.verdict import Verdict as Verdict
+    from novikoff.training.audit import audit as audit
+    from novikoff.training.audit_result import Audit as Audit
     from novikoff.training.result import Training as Training
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Audit": "training.audit_result",
     "InputError": "proof.errors",
     "KernelPerceptron": "estimators.kernel_perceptron",
     "Labellings": "separability.labellings",
@@ -46,16 +51,19 @@ _HOMES = {
     "Training": "training.result",
     "Verdict": "separability.verdict",
     "VerdictTable": "separability.classes",
+    "audit": "training.audit",
     "check_labellings": "separability.labellings",
     "check_one_vs_rest": "separability.classes",
     "check_pairs": "separability.classes",
     "check_separability": "separability.check",
     "detect_separation": "regression.detect",
+    "figures": "report.page",
     "load_certificate": "files.documents",
     "max_margin": "separability.margin",
     "mistake_bound": "separability.bound",
     "rows_to_remove": "separability.removal",
     "save_certificate": "files.documents",
+    "save_html": "report.page",
     "verify": "api",
     "whole_weights": "separability.gate",
 }

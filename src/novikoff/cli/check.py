@@ -28,6 +28,7 @@ def check(
     remove: Annotated[bool, Option("--rows-to-remove", help="Also find rows whose removal is enough.")] = False,
     intercept: options.Intercept = True,
     max_work: options.MaxWork = None,
+    report: options.Report = None,
     as_json: options.Json = False,
 ) -> Status:
     """Prove that a plane separates the classes, or that none does."""
@@ -36,7 +37,7 @@ def check(
     from novikoff.files.writing import require_writable
     from novikoff.separability.budget import MAX_WORK
 
-    require_writable([certificate], [file])
+    require_writable([certificate, report], [file])
     sheet = read_sheet(file)
     table, lines = sheet.table(label), sheet.lines.tolist()
     common: dict[str, Any] = {"fit_intercept": intercept, "max_work": MAX_WORK if max_work is None else max_work}
@@ -58,6 +59,10 @@ def check(
         nk.save_certificate(verdict.certificate, certificate)
         text.append(f"Wrote the certificate to {certificate}.")
     extras = {name: list(found.values()) if isinstance(found, Mapping) else found for name, found in extras.items()}
+    if report:
+        from novikoff.report.page import write_page
+
+        write_page(verdict, report, sheet.lines.tolist())
     answer(as_json, vars(verdict) | extras, text)
     if verdict.separable is None:
         return Status.UNDECIDED

@@ -22,6 +22,7 @@ def diagnose(
     ] = "binomial",
     label: options.Label = None,
     certificate: Annotated[Path | None, Option(metavar="OUT", help="Store the proof here.")] = None,
+    report: options.Report = None,
     as_json: options.Json = False,
 ) -> Status:
     """Prove whether a regression's estimates exist, and say why not."""
@@ -33,5 +34,9 @@ def diagnose(
     found = nk.detect_separation(X, y, formula=formula, data=data, family=family)
     if certificate and found.certificate:
         nk.save_certificate(found.certificate, certificate)
+    if report:
+        from novikoff.report.page import write_page
+
+        write_page(found, report, sheet.lines.tolist())
     answer(as_json, found, [found.summary(sheet.lines.tolist())])
     return Status.UNDECIDED if found.kind == "undecided" else Status.ANSWERED

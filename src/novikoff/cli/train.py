@@ -39,6 +39,7 @@ def train(
     coef0: Annotated[float, Option(help="Of the poly kernel.")] = 1.0,
     intercept: options.Intercept = True,
     max_work: options.MaxWork = None,
+    report: options.Report = None,
     as_json: options.Json = False,
 ) -> Status:
     """Train a perceptron, and say how it ended."""
@@ -58,7 +59,7 @@ def train(
     from novikoff.training.train import bounds_of, train
     from novikoff.training.weighting import row_weights_of
 
-    require_writable([output], [file])
+    require_writable([output, report], [file])
     settings = Settings(
         fit_intercept=intercept,
         max_iter=max_iter or "auto",
@@ -106,5 +107,9 @@ def train(
         text.append(f"Held out: {right.mean():.1%} right, of {counted(len(right), 'row')}.")
     if output:
         save_model(StoredModel(model, classes, table.names or ()), output)
+    if report:
+        from novikoff.report.page import write_page
+
+        write_page(training, report, sheet.lines.tolist())
     answer(as_json, data, text)
     return Status.UNDECIDED if training.stop_reason == "undecided" else Status.ANSWERED

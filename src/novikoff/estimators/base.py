@@ -87,6 +87,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         )
 
     def _report(self, training: Training) -> None:
+        training = training.detached()
         self.training_, self.verdict_, self.stop_reason_ = training, training.verdict, training.stop_reason
         self.converged_, self.n_updates_, self.n_iter_ = training.converged, training.n_updates, training.n_iter
         if training.stop_reason in UNFINISHED:
@@ -109,6 +110,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The class of each row. A tie goes to the class that sorts first."""
         winners = self._evaluate(X)[1]
         return self.classes_[winners if len(self.classes_) > 1 else winners * 0]
+
+    def save_html(self, path: Any, X: Any = None, y: Any = None) -> None:
+        """Write a page about the last `fit`. Given its X and y, the page also draws the rows and replays the run."""
+        check_is_fitted(self, "training_")
+        self.training_.save_html(path, X, y)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

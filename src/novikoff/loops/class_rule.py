@@ -4,7 +4,7 @@ import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
-from novikoff.loops.rows import add_row, dots_error, estimate_dots, reference_dot, upcoming, weight_reach
+from novikoff.loops.rows import add_row, dots_error, estimate_dots, reference_dot, refresh_copy, upcoming
 from novikoff.loops.rule import note_update, two_way_margin
 from novikoff.loops.storage import Rows
 
@@ -36,18 +36,22 @@ def sweep_classes(
     notes: np.ndarray,
     joint: bool,
     dots: np.ndarray,
+    copy: np.ndarray,
 ) -> tuple[int, int]:
     """Like `rule.sweep`, for one weight vector per class, all scored in one reading of the row.
 
     The joint rule raises the row's own class and lowers its best rival. Otherwise each class follows the
     two-way rule against the rest, with the second column of `row_weights` for rows that are not its own.
+    Estimates read `copy`, which is W itself or, so that it stays in the nearest cache, W as float32.
     """
-    count, n_classes, reach = 0, len(bias), weight_reach(X, W)
+    count, n_classes, reach = 0, len(bias), 0.0
+    for k in range(n_classes):
+        reach = max(reach, refresh_copy(X, W[k], copy[k]))
     for visit in range(len(order)):
         i, first = order[visit], count
         own, scale = sides[i], before_score(penalty, X, i, W)
-        size = estimate_dots(X, i, W, dots, upcoming(X, sides, order, visit, ahead))
-        error, total = dots_error(W, size, reach), 0.0
+        size = estimate_dots(X, i, copy, dots, upcoming(X, sides, order, visit, ahead))
+        error, total = dots_error(copy, size, reach), 0.0
         own_weight = 1.0 if row_weights is None else row_weights[i, 0]
         if joint:
             rival, second = _best_rival(dots, scale, bias, own)
@@ -81,6 +85,6 @@ def sweep_classes(
             note = notes[place]
             add_row(X, i, note.step / scale, W[note.vector])
             bias[note.vector] += note.step * x0
-            reach += abs(note.step / scale) * size
+            reach = max(reach, refresh_copy(X, W[note.vector], copy[note.vector]))
         after_update(penalty, X, i, W)
     return count, len(order)

@@ -84,10 +84,12 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
-    """Write sixteen cells of a float64 array."""
+    """Write sixteen cells of a float array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, _VECTOR), align=1)
+        stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
+        cells = arguments[2] if stored == _VECTOR else builder.fptrunc(arguments[2], stored)
+        builder.store(cells, _address(context, builder, signature, arguments, stored), align=1)
 
     return types.void(array, types.intp, _LANES), emit
 

@@ -146,7 +146,22 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
 @inlined
 def dots_error(W: np.ndarray, size: float, reach: float) -> float:
     """How far `estimate_dots` can be from the reference when no weight exceeds `reach`."""
-    return (size * reach + TINY) * ((W.shape[1] + 4) * EPSILON) if size != 0.0 else 0.0
+    narrowing = 2.0**-23 * reach + 2.0**-125 if W.itemsize == 4 else 0.0
+    return (size * reach + TINY) * ((W.shape[1] + 4) * EPSILON) + size * narrowing if size != 0.0 else 0.0
+
+
+@chosen_by_type
+def refresh_copy(X: Rows, w: Any, copy: Any) -> Any:
+    """Bring up to date the copy of w that dense rows are estimated against. Returns a reach for it."""
+
+    def dense(X: Rows, w: np.ndarray, copy: np.ndarray) -> float:
+        sums = spread(0.0)
+        for position in range(0, len(w), WIDTH):
+            store(copy, position, load(w, position))
+            sums = sums + magnitude(load(copy, position))
+        return total(sums)
+
+    return dense if is_dense(X) else lambda X, w, copy: 0.0
 
 
 @chosen_by_type

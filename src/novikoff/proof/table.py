@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from novikoff.proof.errors import InputError
 from novikoff.proof.labels import as_column, encode
 from novikoff.proof.matrices import Cells, Matrix, some_columns
 
@@ -41,6 +42,12 @@ class Table(ABC):
     def blocks(self) -> Iterator[Block]:
         """Every row, in order."""
 
+    def without(self, rows: Any) -> "Table":
+        """The same table, with positions unchanged, in which these rows take no part."""
+        if len(rows):
+            raise InputError("Leaving rows out needs a table that is in memory.")
+        return self
+
     def scan(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
         """Visit every block, wherever it lives. `combine` sees results in order, and may see its own."""
         self.n_scans += 1
@@ -66,8 +73,7 @@ class MemoryTable(Table):
         for start, X in slices(self.cells):
             yield Block(start, X, self.labels[start : start + X.shape[0]])
 
-    def without(self, rows: np.ndarray) -> "MemoryTable":
-        """The same table, with positions unchanged, in which these rows take no part."""
+    def without(self, rows: Any) -> "MemoryTable":
         labels = self.labels.copy()
         labels[rows] = LEFT_OUT
         return MemoryTable(self.cells, self.classes, labels)

@@ -62,6 +62,7 @@ def diagnose(design: Design, fit_intercept: bool, budget: Budget) -> Separation:
     )
     terms = Terms(table, problem.question, constant)
     common: dict[str, Any] = {"family": design.family, "n_rows": problem.n_rows, "dropped_rows": frozen(design.dropped)}
+    common["_problem"] = problem
     try:
         aliases, pool = find_aliases(problem, pool, budget)
         kept = np.setdiff1d(np.arange(table.n_columns), aliases.columns)

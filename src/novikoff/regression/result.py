@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from novikoff.proof.certificate import Certificate
-from novikoff.separability.wording import Printable, columns_of, counted, listed, named_rows, shown
+from novikoff.separability.printable import Reportable
+from novikoff.separability.scanning import Problem
+from novikoff.separability.wording import columns_of, counted, listed, named_rows, shown
 
 _MOST_LINES = 12
 _REMEDIES = {
@@ -18,7 +20,7 @@ _REMEDIES = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Separation(Printable):
+class Separation(Reportable):
     """Whether the maximum likelihood estimate exists. It does exactly when `kind` is "overlap".
 
     `coefficients` gives each name "finite", "+inf", "-inf", "undetermined" or "aliased"; or "undecided" if the
@@ -36,6 +38,7 @@ class Separation(Printable):
     columns: tuple[str, ...] = ()
     causes: tuple[str, ...] = ()
     certificate: Certificate | None = None
+    _problem: Problem | None = None
 
     def headline(self) -> str:
         if self.kind == "undecided":

@@ -15,11 +15,12 @@ from novikoff.proof.table import LEFT_OUT, Block, as_table
 from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
 from novikoff.separability.check import decide, problem_of
 from novikoff.separability.geometry import Goal
+from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem, survey
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, frozen
-from novikoff.separability.wording import Printable, large
+from novikoff.separability.wording import large
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -10,9 +10,10 @@ from novikoff.proof.labels import plain
 from novikoff.proof.table import LEFT_OUT, Table, as_table
 from novikoff.separability.budget import MAX_WORK, Budget
 from novikoff.separability.check import decide, require_two_classes
+from novikoff.separability.printable import Printable
 from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import Printable, columns_of, listed, named_rows
+from novikoff.separability.wording import columns_of, listed, named_rows
 
 
 class VerdictTable(Printable, Mapping[Any, Verdict]):

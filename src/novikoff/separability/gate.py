@@ -15,9 +15,10 @@ from novikoff.proof.table import Block, as_table, slices
 from novikoff.separability.budget import MAX_WORK, Budget
 from novikoff.separability.check import problem_of
 from novikoff.separability.margin import widest_geometric
+from novikoff.separability.printable import Printable
 from novikoff.separability.scanning import Problem, survey
 from novikoff.separability.verdict import verdict_of
-from novikoff.separability.wording import Printable, shown
+from novikoff.separability.wording import shown
 
 
 @dataclass(frozen=True, repr=False, eq=False)

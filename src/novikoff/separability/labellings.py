@@ -14,11 +14,12 @@ from novikoff.proof.plane import Plane
 from novikoff.proof.table import MemoryTable
 from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
+from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, frozen, verdict_of
-from novikoff.separability.wording import Printable, counted
+from novikoff.separability.wording import counted
 
 
 class Labellings(Printable):

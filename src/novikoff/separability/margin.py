@@ -13,11 +13,12 @@ from novikoff.proof.table import as_table
 from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
 from novikoff.separability.check import problem_of
 from novikoff.separability.geometry import Goal
+from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, frozen, user_weights, verdict_of
-from novikoff.separability.wording import Printable, named_rows
+from novikoff.separability.wording import named_rows
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,8 +52,11 @@ def max_margin(
     The widest plane keeps every row 2 away (its geometric margin). It rests on rows 1 and 2.
     With 3 rows of rank 2, up to 75.0% of random labellings are separable (Cover).
     """
-    problem = problem_of(as_table(X, y), fit_intercept, positive)
-    widest = widest_geometric(problem, Budget(max_work))
+    return margin_of(problem_of(as_table(X, y), fit_intercept, positive), Budget(max_work))
+
+
+def margin_of(problem: Problem, budget: Budget) -> MaxMargin:
+    widest = widest_geometric(problem, budget)
     scale = widest.floor or float(widest.ceiling * widest.norm)
     with np.errstate(all="ignore"):
         coef, intercept = user_weights(widest.plane.rounded / scale)

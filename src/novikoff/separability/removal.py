@@ -18,11 +18,12 @@ from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
 from novikoff.separability.check import problem_of
 from novikoff.separability.geometry import Geometry, Goal
 from novikoff.separability.nearest import relaxations
+from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import pool_size, solve
 from novikoff.separability.verdict import Verdict, frozen, verdict_of
-from novikoff.separability.wording import Printable, counted, named_rows
+from novikoff.separability.wording import counted, named_rows
 
 _EXCHANGES = 20
 

@@ -1,5 +1,6 @@
 """The two things that the solver asks of a table: some rows to start from, and a plane's worst rows."""
 
+import copy
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,6 +23,11 @@ class Survey(NamedTuple):
 
 
 _surveys: weakref.WeakKeyDictionary[Table, Survey] = weakref.WeakKeyDictionary()
+
+
+def is_unchanged(table: Table) -> bool:
+    """Whether the cells are still those that were surveyed. The user may since have written to their array."""
+    return table not in _surveys or survey(copy.copy(table)).fingerprint == _surveys[table].fingerprint
 
 
 def survey(table: Table) -> Survey:

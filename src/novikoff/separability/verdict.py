@@ -10,13 +10,14 @@ from novikoff.proof.certificate import Certificate, certify, store_numbers
 from novikoff.proof.labels import plain
 from novikoff.proof.matrices import floats
 from novikoff.separability.cover import cover
+from novikoff.separability.printable import Reportable
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem, survey
-from novikoff.separability.wording import Printable, counted, listed, named_rows, shown
+from novikoff.separability.wording import counted, listed, named_rows, shown
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Verdict(Printable):
+class Verdict(Reportable):
     """`separable` is True with a plane, False with a witness, or None if the work budget ran out.
 
     For two sides `coef` is a vector, `intercept` a float, and the positive side is the last of `sides`.
@@ -40,6 +41,7 @@ class Verdict(Printable):
     shared_point: np.ndarray | None = None  # In both hulls, if the witness holds two sides and there is a bias.
     rank: int | None = None  # Of the rows with x0, where `cover_chance` is given.
     cover_chance: float | None = None  # That random labels would be separable, unless it is negligible.
+    _problem: Problem | None = None
 
     @property
     def word(self) -> str:
@@ -148,5 +150,6 @@ def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
         feature_names=table.names,
         fit_intercept=question.fit_intercept,
         n_scans=table.n_scans,
+        _problem=problem,
         **found,
     )

@@ -1,6 +1,5 @@
 """Pieces of the sentences that results print."""
 
-import html
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -39,17 +38,3 @@ def large(number: float) -> str:
     if math.isinf(number):
         return "more than 1e308"
     return f"{round(number):,}" if number < 1e13 else f"{number:.4e}"
-
-
-class Printable:
-    """A result that shows its summary in a terminal and in a notebook."""
-
-    def summary(self, lines: Sequence[int] | None = None) -> str:
-        """The result in words. `lines` gives each row's line in its file."""
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        return self.summary()
-
-    def _repr_html_(self) -> str:
-        return f'<pre style="white-space: pre-wrap">{html.escape(self.summary())}</pre>'

@@ -26,6 +26,7 @@ class KernelLearner(Learner):
         self._pending = np.zeros(0, np.uint32), np.zeros((0, n_vectors))
         self._updates: list[Updates] = []
         self._gram = None
+        self.watchers.append(lambda _, updates: self._updates.append(updates))
         if n_rows <= min(_WHOLE_GRAM, kernel.rows_at_once(n_rows)):
             self._gram = kernel.values(batch.X, self._support(np.arange(n_rows)))
 
@@ -62,11 +63,7 @@ class KernelLearner(Learner):
         notes, made = self._sweep(values, read_only(batch.sides[rows]), order, weights, row_weights, 0)
         if made < len(order):
             raise batch.overflow(rows[order[made]])
-        visits = notes["visit"].astype(np.int64)
-        self._updates.append(
-            Updates(visits + self.n_visits, rows[order[visits]], notes["vector"].copy(), notes["step"].copy())
-        )
-        self._record(batch, order, notes)
+        self._record(batch, rows[order], notes)
         return notes, np.atleast_2d(weights)[:, : len(rows)].T
 
     def _apply_pending(self) -> None:

@@ -1,5 +1,6 @@
 """The weights as they stand, and the step that shows them more rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,19 +9,22 @@ from novikoff.loops.class_rule import sweep_classes
 from novikoff.loops.lanes import WIDTH
 from novikoff.loops.penalty import Penalty
 from novikoff.loops.rule import NOTE, sweep
-from novikoff.loops.storage import Rows
+from novikoff.loops.storage import Rows, padded_zeros
 from novikoff.training.batch import Batch, Updates
 from novikoff.training.keepers import Keeper
 from novikoff.training.linear import LinearModel
 from novikoff.training.settings import Settings
 
+_NEAREST_CACHE = 2**15
+
 
 class Learner:
-    """`start` has one row per weight vector, with the bias last. Keepers see every update."""
+    """`start` has one row per weight vector, with the bias last. Keepers and watchers see every update."""
 
     def __init__(self, start: np.ndarray, settings: Settings) -> None:
         self.n_visits = self.n_updates = 0
         self.keepers: dict[str, Keeper] = {}
+        self.watchers: list[Callable[[Batch, Updates], None]] = []
         self.penalty: Penalty | None = None
         self._adopt(start, settings)
 
@@ -63,17 +67,25 @@ class Learner:
         if self.n_vectors == 1:
             count, made = sweep(rows, sides, order, weights, self.model.intercept, *options)
         else:
+            narrow = (
+                type(rows) is np.ndarray and self.penalty is None and len(order) > 8 and weights.nbytes > _NEAREST_CACHE
+            )
+            copy = (
+                padded_zeros(weights.size).view(np.float32)[: weights.size].reshape(weights.shape)
+                if narrow
+                else weights
+            )
             count, made = sweep_classes(
-                rows, sides, order, weights, self.model.intercept, *options, self.joint, self._dots
+                rows, sides, order, weights, self.model.intercept, *options, self.joint, self._dots, copy
             )
         return notes[:count], made
 
     def _record(self, batch: Batch, order: np.ndarray, notes: np.ndarray) -> None:
-        if self.keepers and len(notes):
+        if (self.keepers or self.watchers) and len(notes):
             visits = notes["visit"].astype(np.int64)
             updates = Updates(visits + self.n_visits, order[visits], notes["vector"].copy(), notes["step"].copy())
-            for keeper in self.keepers.values():
-                keeper.see(batch, updates)
+            for see in [keeper.see for keeper in self.keepers.values()] + self.watchers:
+                see(batch, updates)
         self.n_visits += len(order)
         self.n_updates += len(notes) >> self.joint
 

@@ -33,7 +33,7 @@ def run_passes(batch: Batch, learner: Learner, validation: np.ndarray | None = N
         done = len(mistakes)
         n_passes = 1 if plateau or settings.verbose else max(1, min(limit - done, per_call // n_rows, done + 8))
         if settings.shuffle or len(order) != n_passes * n_rows:
-            order = visit_order(n_rows, settings, done, n_passes)
+            order = visit_order(n_rows, settings, first_visit // n_rows + done, n_passes)
             order = order if visited is None else visited[order].astype(np.uint32)
         counts, busy = np.zeros(n_passes, np.int64), np.zeros(learner.n_groups, bool)
         for start in range(0, len(order), per_call):

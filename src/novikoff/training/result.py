@@ -1,14 +1,17 @@
 """How a run ended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from novikoff.separability.bound import MistakeBound
 from novikoff.separability.classes import VerdictTable
+from novikoff.separability.printable import Reportable
+from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import Printable, counted, large
+from novikoff.separability.wording import counted, large
+from novikoff.training.settings import Settings
 
 _HEADLINES = {
     "converged": "Converged after {}.",
@@ -25,16 +28,18 @@ UNFINISHED = ("max_iter", "stalled", "undecided")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Training(Printable):
+class Training(Reportable):
     """`n_updates` and `mistakes` (per pass) count the rule's own updates, never corrective steps."""
 
     stop_reason: str
     n_updates: int
     mistakes: np.ndarray
     kept: str
+    settings: Settings
     theorem_applies: bool  # A penalty, row weights or starting weights void it.
     verdict: Verdict | VerdictTable | None = None
     bounds: tuple[MistakeBound, ...] = ()  # One for each group of vectors, once they have been asked for.
+    _problem: Problem | None = None
 
     @property
     def converged(self) -> bool:
@@ -43,6 +48,15 @@ class Training(Printable):
     @property
     def n_iter(self) -> int:
         return len(self.mistakes)
+
+    def detached(self) -> "Training":
+        """The same result, without its hold on the training rows."""
+        verdict = self.verdict
+        if isinstance(verdict, VerdictTable):
+            verdict = VerdictTable({key: replace(own, _problem=None) for key, own in verdict.items()})
+        return replace(
+            self, verdict=replace(verdict, _problem=None) if isinstance(verdict, Verdict) else verdict, _problem=None
+        )
 
     def headline(self) -> str:
         run = f"{counted(self.n_updates, 'update')} in {counted(self.n_iter, 'pass', 'passes')}"

@@ -97,7 +97,11 @@ def conclude(problem: Problem, learner: Learner, mistakes: np.ndarray, endings: 
         keep = keep if keep != "auto" else "averaged" if "stalled" in endings else "last"
         model = learner.kept(keep)
     reason = min(endings, key=_WORST_FIRST.index)
-    return Trained(model, Training(reason, learner.n_updates, mistakes, keep, bounded, verdict), learner)
+    return Trained(
+        model,
+        Training(reason, learner.n_updates, mistakes, keep, settings, bounded, verdict, _problem=problem),
+        learner,
+    )
 
 
 def _groups(problem: Problem, settings: Settings) -> list[Problem]:

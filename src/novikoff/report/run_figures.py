@@ -1,0 +1,154 @@
+"""Figures of a run: the replay, the squeeze, and the mistakes in each pass."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from novikoff.proof.matrices import dense, floats
+from novikoff.report import style
+from novikoff.report.row_figures import Lines, boundary
+from novikoff.report.scene import Scene
+from novikoff.separability.wording import large, named_rows
+from novikoff.training.audit_result import Audit
+
+REPLAYED = 100
+
+
+def mistakes_figure(mistakes: np.ndarray) -> go.Figure:
+    width = len(mistakes) // 500 + 1
+    starts = np.arange(0, len(mistakes), width)
+    means = np.add.reduceat(mistakes, starts) / np.diff(starts, append=len(mistakes))
+    figure = style.figure("pass", "mistakes" if width == 1 else f"mistakes (mean of {width:,} passes)", 280)
+    mode = "lines+markers" if len(starts) < 60 else "lines"
+    figure.add_trace(go.Scatter(x=starts + 1, y=means, mode=mode, line={"color": style.BLUE}))
+    return figure.update_yaxes(rangemode="tozero").update_xaxes(dtick=1 if len(starts) < 15 else None)
+
+
+def squeeze_figure(audit: Audit) -> go.Figure:
+    figure, trace = style.figure("updates, M", "length, with the longest row as 1"), audit.trace
+    crossing = min(audit.bound, 1e300)
+    logarithmic = crossing > 20 * audit.n_updates or audit.n_updates > 500
+    M = np.geomspace(1, 4 * crossing, 200) if logarithmic else np.linspace(0, 1.15 * crossing**0.5, 200) ** 2
+    for x, y, name, colour, dash in (
+        (M, np.sqrt(M), "√M", style.RED, "dash"),
+        (trace["update"], trace["w_dot_w"].sqrt(), "|w|", style.ORANGE, "solid"),
+        (trace["update"], trace["w_dot_w_star"], "w·w*", style.BLUE, "solid"),
+        (M, M * audit.margin, "Mγ", style.GREEN, "dash"),
+    ):
+        figure.add_trace(style.line(np.column_stack([x, y]), name, colour, dash, hoverinfo="x+y"))
+    label = {"text": [f"1/γ² = {large(audit.bound)}  "], "textposition": "top left", "showlegend": False}
+    figure.add_trace(
+        go.Scatter(
+            x=[crossing], y=[crossing**0.5], mode="markers+text", marker={"size": 10, "color": style.INK}, **label
+        )
+    )
+    scale = {"type": "log", "exponentformat": "power"} if logarithmic else {"rangemode": "tozero"}
+    return figure.update_layout(xaxis=scale, yaxis=scale)
+
+
+def replay_figure(audit: Audit, X: Any, scene: Scene | None, names: Sequence[str], lines: Lines) -> go.Figure:
+    """Above, the rows. Below, the plane that holds the old w and the row, in which every angle is true."""
+    figure, steps = style.figure("", "", 720 if scene else 460), audit.trace.head(REPLAYED).to_dicts()
+    hidden = {"visible": False, "constrain": "domain"}
+    figure.update_layout(
+        xaxis2=hidden | {"anchor": "y2"}, yaxis2=hidden | {"scaleanchor": "x2", "domain": [0, 0.42 if scene else 1]}
+    )
+    if scene:
+        x_range, y_range = scene.ranges()
+        figure.update_layout(
+            xaxis={"range": x_range, "title": scene.titles[0]},
+            yaxis={"range": y_range, "title": scene.titles[1], "domain": [0.55, 1]},
+        )
+        figure.add_traces(scene.dots(names, lines))
+    frames, old, weights, fixed = [], 0.0, np.zeros(3), len(figure.data)
+    for place, step in enumerate(steps):
+        traces, ranges = _triangle(old, step)
+        old = step["w_dot_w"] ** 0.5
+        if scene:
+            traces.append(
+                style.rings(scene.of([step["row"]]), "mistaken row", style.RED).update(
+                    marker={"size": 20, "line": {"width": 3}}
+                )
+            )
+        if scene and scene.plain:
+            traces.append(_plane_line(scene, weights, style.GREY, "dot"))
+            row = np.append(dense(floats(X[[step["row"]]])), audit.best.verdict.fit_intercept)
+            weights = weights + audit._first_updates.steps[place] * row
+            traces.append(_plane_line(scene, weights, style.GREEN, "solid"))
+        note = {
+            "text": _note(step, lines),
+            "xref": "paper",
+            "yref": "y2 domain",
+            "x": 0.5,
+            "y": 1,
+            "yanchor": "bottom",
+            "showarrow": False,
+        }
+        layout = {"annotations": [note], "xaxis2": {"range": ranges[0]}, "yaxis2": {"range": ranges[1]}}
+        frames.append(
+            go.Frame(
+                data=traces, traces=list(range(fixed, fixed + len(traces))), name=str(step["update"]), layout=layout
+            )
+        )
+    figure.add_traces(frames[0].data).update_layout(frames[0].layout)
+    figure.frames = frames
+    return figure.update_layout(
+        _controls([frame.name for frame in frames]), margin={"b": 110, "t": 10 if scene else 90}
+    )
+
+
+def _plane_line(scene: Scene, weights: np.ndarray, colour: str, dash: str) -> go.Scatter:
+    ends = []
+    if weights[:2].any():
+        foot, _, along = boundary(scene, weights[:2], weights[2])
+        ends = [foot - 3 * along, foot + 3 * along]
+    return style.line(ends, "", colour, dash, showlegend=False)
+
+
+def _triangle(old: float, step: dict[str, Any]) -> tuple[list[go.Scatter], np.ndarray]:
+    angle = np.radians(step["angle_before"] or 90.0)
+    origin, w, z = np.zeros(2), np.array([old, 0.0]), step["row_length"] * np.array([np.cos(angle), np.sin(angle)])
+    size = max(old, step["row_length"]) or 1.0
+    turn = np.linspace(0, angle, 24)[: 24 * (old > 0)]
+    arc = 0.25 * min(old, step["row_length"]) * np.column_stack([np.cos(turn), np.sin(turn)])
+    traces = [
+        style.line(arc, "", style.INK, width=1, showlegend=False),
+        style.line([w, w + z], "", style.RED, "dot", 1.5, showlegend=False),
+        style.arrow(origin, w, "old w", style.GREY),
+        style.arrow(origin, z, "added row, z", style.RED),
+        style.arrow(origin, w + z, "new w", style.GREEN),
+    ]
+    corners = np.array([origin, w, z, w + z])
+    ranges = np.column_stack([corners.min(axis=0) - 0.15 * size, corners.max(axis=0) + 0.15 * size])
+    return [trace.update(xaxis="x2", yaxis="y2") for trace in traces], ranges
+
+
+def _note(step: dict[str, Any], lines: Lines) -> str:
+    before, after = step["angle_before"], step["angle_after"]
+    turn = "w was 0" if before is None else "w is now 0" if after is None else f"angle {before:.0f}° → {after:.0f}°"
+    return f"Update {step['update']}, {named_rows([step['row']], lines)}: {turn}"
+
+
+def _controls(names: list[str]) -> dict[str, Any]:
+    def timing(milliseconds: float) -> dict[str, Any]:
+        return {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}, "mode": "immediate"}
+
+    def button(label: str, frames: Any, milliseconds: float) -> dict[str, Any]:
+        return {"label": label, "method": "animate", "args": [frames, timing(milliseconds) | {"fromcurrent": True}]}
+
+    # Plotly has no "next frame", so Step plays on and then holds that frame for days.
+    buttons = [button("Play", None, 700), button("Pause", [None], 0), button("Step", None, 1e9)]
+    stops = [{"label": name, "method": "animate", "args": [[name], timing(0)]} for name in names]
+    menu = {
+        "type": "buttons",
+        "direction": "left",
+        "x": 0,
+        "y": 0,
+        "xanchor": "left",
+        "yanchor": "top",
+        "showactive": False,
+    }
+    slider = {"steps": stops, "y": 0, "pad": {"t": 45}, "currentvalue": {"visible": False}, "minorticklen": 0}
+    return {"updatemenus": [menu | {"buttons": buttons}], "sliders": [slider]}

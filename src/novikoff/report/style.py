@@ -1,0 +1,52 @@
+"""What all figures share."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+from novikoff.separability.wording import shown
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Classes differ in shape as well.
+BLUE, ORANGE, GREEN, RED, PINK, INK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#222222", "#888888"
+SIDES = ((BLUE, "circle"), (ORANGE, "triangle-up"))
+
+
+def text(value: Any, most: int = 40) -> str:
+    """A user's words, so that Plotly reads no tag, template or formula in them."""
+    words = shown(value)
+    words = words if len(words) <= most else words[: most - 1] + "…"
+    return html.escape(words, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def figure(x_title: str, y_title: str, height: int = 440) -> go.Figure:
+    axis = {"zeroline": False, "gridcolor": "#eeeeee", "linecolor": "#bbbbbb", "automargin": True}
+    return go.Figure(
+        layout={
+            "template": "none",
+            "height": height,
+            "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
+            "margin": {"l": 55, "r": 15, "t": 10, "b": 45},
+            "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+            "xaxis": axis | {"title": x_title},
+            "yaxis": axis | {"title": y_title},
+        }
+    )
+
+
+def line(points: Any, name: str, colour: str, dash: str = "solid", width: float = 2, **more: Any) -> go.Scatter:
+    x, y = zip(*points, strict=True) if len(points) else ((), ())
+    style = {"color": colour, "dash": dash, "width": width}
+    return go.Scatter(x=x, y=y, name=name, line=style, **{"mode": "lines", "hoverinfo": "skip"} | more)
+
+
+def arrow(start: Any, end: Any, name: str, colour: str, **more: Any) -> go.Scatter:
+    head = {"symbol": "arrow", "angleref": "previous", "size": [0, 14], "color": colour, "opacity": 1}
+    return line([start, end], name, colour, width=3, mode="lines+markers", marker=head, **more)
+
+
+def rings(points: Any, name: str, colour: str = INK, **more: Any) -> go.Scatter:
+    marker = {"symbol": "circle-open", "size": 15, "color": colour, "line": {"width": 1.5}}
+    return go.Scatter(
+        x=points[:, 0], y=points[:, 1], name=name, mode="markers", marker=marker, hoverinfo="skip", **more
+    )

@@ -1,0 +1,77 @@
+"""What an audit found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from novikoff.separability.bound import MistakeBound
+from novikoff.separability.printable import Reportable
+from novikoff.separability.scanning import Problem
+from novikoff.separability.wording import counted, large, named_rows
+
+STEPS = (
+    "w·w* rises by at least γ",
+    "w·w rises by at most 1",
+    "Mγ ≤ w·w* ≤ |w| ≤ √M",
+    "the angle to the mistaken row shrinks",
+    "M ≤ 1/γ²",
+)
+UPDATE, PREMISE = "the weights are the sum of the updates", "w* has a positive margin on every row"
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    """From `weights`, which have the bias last, the rule updates on `rows` and is back where it began."""
+
+    n_updates: int
+    n_passes: int
+    weights: np.ndarray
+    rows: np.ndarray  # The first thousand.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Audit(Reportable):
+    """`holds` is True if every step held at every update, False if one failed, and None if the steps that need no
+    w* held but the rows are not proved separable.
+
+    `margin` and the `trace`, a Polars table, are normalised: every row is divided by `radius`. The trace has the
+    first 200 updates, the last, any that failed first, and an even spread of at most 2,000 others.
+    """
+
+    holds: bool | None
+    failed_step: str | None
+    failed_update: int | None
+    converged: bool
+    n_updates: int
+    mistakes: np.ndarray
+    radius: float
+    margin: float
+    bound: float
+    trace: Any
+    cycle: Cycle | None
+    best: MistakeBound  # For the best w*, with the verdict.
+    _first_updates: Any = None
+    _problem: Problem | None = None
+
+    def headline(self) -> str:
+        updates = counted(self.n_updates, "update")
+        if self.holds is False:
+            where = f" at update {self.failed_update:,}" if self.failed_update else ""
+            return f"The audit fails{where}: it is not true that {self.failed_step}."
+        if self.holds is None:
+            return self.best.verdict.headline()
+        ending = f"converged after {updates}" if self.converged else f"was stopped after {updates}, before converging"
+        return f"The theorem holds at every step: the rule {ending}, and 1/γ² allows {large(self.bound)}."
+
+    def summary(self, lines: Sequence[int] | None = None) -> str:
+        text = [self.headline()]
+        if self.cycle:
+            length = f"{counted(self.cycle.n_updates, 'update')} ({counted(self.cycle.n_passes, 'pass', 'passes')})"
+            text.append(f"The weights repeat exactly, every {length}, on {named_rows(self.cycle.rows, lines)}.")
+        elif self.best.verdict.separable is False:
+            text.append(f"The rule will never stop. No exact repeat was found in {counted(self.n_updates, 'update')}.")
+        elif self.holds and not self.converged:
+            text.append("Next: raise max_iter, or scale the columns, which often widens γ.")
+        return "\n".join(text + ([] if self.best.verdict.separable else self.best.verdict.details(lines)))
