@@ -1,4 +1,8 @@
-"""Table 1 of Freund and Schapire (1999): MNIST, each digit against the rest, with the kernel (1 + x.y)^degree."""
+"""Table 1 of Freund and Schapire (1999): MNIST, each digit against the rest, with the kernel (1 + x.y)^degree.
+
+The paper states no scaling of the pixels. Left as 0 to 255 they match its counts of mistakes; divided by 255, the
+bias learns faster and the errors of degree 1 come out up to 0.4 points lower.
+"""
 
 import dataclasses
 
@@ -35,9 +39,7 @@ def published(folder):
     orders, gaps = [np.random.default_rng(seed).permutation(len(y)) for seed in range(ORDERS)], []
     for degree in 1, 4:
         for passes in 1, 10:
-            ours = np.mean(
-                [errors(X[order] / 255, y[order], (X_test / 255, y_test), degree, passes) for order in orders], 0
-            )
+            ours = np.mean([errors(X[order], y[order], (X_test, y_test), degree, passes) for order in orders], 0)
             theirs = np.array([paper.loc[(degree, row), f"T{passes}"] for row in ROWS])
             cells = " | ".join(f"{mine:.2f} ({printed})" for mine, printed in zip(ours, theirs, strict=True))
             print(f"| {degree} | {passes} | {cells} |", flush=True)

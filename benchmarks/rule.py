@@ -35,3 +35,29 @@ def two_classes(folder):
                 check(np.array_equal(model.coef_, peer.coef_), f"{name} has other weights")
             table.add(name + ", shuffled" * shuffle, ours, theirs)
     table.finish(mean=5, least=2)
+
+
+def long_run_cases(folder):
+    yield "Gaussian 1,000 x 20", datasets.gaussian(1_000, 20)
+    yield "Gaussian 5,000 x 100", datasets.gaussian(5_000, 100)
+    if folder:
+        yield "sonar", datasets.classic(folder, "sonar.csv")
+
+
+def long_runs(folder):
+    table = Comparison("The rule run to convergence in file order, against scikit-learn for the same passes")
+    for name, (X, y) in long_run_cases(folder):
+        ours, model = timed(lambda: nk.Perceptron(max_iter=10**6, shuffle=False).fit(X, y))
+        theirs, peer = timed(lambda: Peer(max_iter=model.n_iter_, tol=None, shuffle=False).fit(X, y))
+        check(model.converged_ and np.array_equal(model.coef_, peer.coef_), f"{name} has other weights")
+        table.add(name, ours, theirs, f"{model.n_iter_:,} passes")
+    table.finish(mean=15)
+
+
+def audit(folder):
+    print("\n## The audit's time over that of the plain run\n")
+    for name, (X, y) in long_run_cases(folder):
+        plain, model = timed(lambda: nk.Perceptron(max_iter=10**6, shuffle=False).fit(X, y))
+        audited, found = timed(lambda: nk.audit(X, y))
+        check(found.holds and found.n_updates == model.n_updates_, f"the audit of {name} fails")
+        target(name, audited / plain, at_most=3 if name == "sonar" else None)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import family
 import freund_schapire
+import reading
 import regression
 import rule
 import verdicts
@@ -24,7 +25,7 @@ JOBS = {
             freund_schapire.published,
         ),
         *(verdicts.verdict, verdicts.boolean, verdicts.pairs, verdicts.margin, verdicts.memory),
-        *(regression.separation, regression.logit),
+        *(regression.separation, regression.logit, rule.long_runs, rule.audit, reading.files),
     )
 }
 

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from novikoff.cli.app import app
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, max_examples=1000, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from novikoff.estimators.perceptron import Perceptron as Perceptron
     from novikoff.files.documents import load_certificate as load_certificate
     from novikoff.files.documents import save_certificate as save_certificate
+    from novikoff.files.models import load_model as load_model
+    from novikoff.files.reader import Dataset as Dataset
+    from novikoff.files.reader import read_table as read_table
     from novikoff.proof.errors import InputError as InputError
     from novikoff.proof.errors import NotSeparableError as NotSeparableError
     from novikoff.regression.detect import detect_separation as detect_separation
@@ -38,6 +41,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Audit": "training.audit_result",
+    "Dataset": "files.reader",
     "InputError": "proof.errors",
     "KernelPerceptron": "estimators.kernel_perceptron",
     "Labellings": "separability.labellings",
@@ -59,8 +63,10 @@ _HOMES = {
     "detect_separation": "regression.detect",
     "figures": "report.page",
     "load_certificate": "files.documents",
+    "load_model": "files.models",
     "max_margin": "separability.margin",
     "mistake_bound": "separability.bound",
+    "read_table": "files.reader",
     "rows_to_remove": "separability.removal",
     "save_certificate": "files.documents",
     "save_html": "report.page",

@@ -1,6 +1,6 @@
 """The program: its commands, and how it ends."""
 
-import functools
+import inspect
 import os
 import sys
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import novikoff
-from novikoff.cli import check, diagnose, predict, train, verify
+from novikoff.cli import check, diagnose, options, predict, train, verify
 from novikoff.cli.output import Status, showing_progress
 from novikoff.proof.errors import InputError, NotSeparableError
 
@@ -33,11 +33,15 @@ def _novikoff(
 
 
 def _add(command: Callable[..., Status]) -> None:
-    @functools.wraps(command)
-    def run(**options: Any) -> None:
+    """A parameter called `reading` stands for all the options that say how to read a table."""
+    shared = inspect.signature(options.reading).parameters
+    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "reading"]
+
+    def run(**given: Any) -> None:
+        reading = options.reading(**{name: given.pop(name) for name in shared})
         try:
             with showing_progress():
-                status = command(**options)
+                status = command(reading=reading, **given)
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)
             status = Status.BAD_INPUT
@@ -52,7 +56,10 @@ def _add(command: Callable[..., Status]) -> None:
             status = Status.INTERRUPTED
         raise typer.Exit(status)
 
-    app.command()(run)
+    signature = inspect.Signature([*own, *shared.values()])
+    run.__signature__ = signature  # type: ignore[attr-defined]
+    run.__annotations__ = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+    app.command(command.__name__, help=command.__doc__)(run)
 
 
 for _command in train.train, predict.predict, check.check, verify.verify, diagnose.diagnose:

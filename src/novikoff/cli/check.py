@@ -18,7 +18,7 @@ class Expected(enum.StrEnum):
 
 def check(
     file: options.File,
-    label: options.Label = None,
+    reading: dict[str, Any],
     positive: options.Positive = None,
     certificate: Annotated[Path | None, Option(metavar="OUT", help="Store the proof here.")] = None,
     expect: Annotated[Expected | None, Option(help="Exit with status 1 on the other verdict.")] = None,
@@ -33,13 +33,13 @@ def check(
 ) -> Status:
     """Prove that a plane separates the classes, or that none does."""
     import novikoff as nk
-    from novikoff.files.reader import read_sheet
+    from novikoff.cli.inputs import read_labelled
     from novikoff.files.writing import require_writable
     from novikoff.separability.budget import MAX_WORK
 
     require_writable([certificate, report], [file])
-    sheet = read_sheet(file)
-    table, lines = sheet.table(label), sheet.lines.tolist()
+    read = read_labelled(file, reading, positive)
+    table, lines = read.table, read.lines
     common: dict[str, Any] = {"fit_intercept": intercept, "max_work": MAX_WORK if max_work is None else max_work}
     verdict = nk.check_separability(table, positive=positive, **common)
     extras: dict[str, Any] = {}
@@ -54,16 +54,16 @@ def check(
         extras["one_vs_rest"] = nk.check_one_vs_rest(table, **common)
     if pairs or few_classes:
         extras["pairs"] = nk.check_pairs(table, **common)
-    text = ["\n\n".join(result.summary(lines) for result in [verdict, *extras.values()])]
+    text = [read.summary(), "\n\n".join(result.summary(lines) for result in [verdict, *extras.values()])]
     if certificate and verdict.certificate:
-        nk.save_certificate(verdict.certificate, certificate)
+        nk.save_certificate(verdict.certificate | {"reading": reading}, certificate)
         text.append(f"Wrote the certificate to {certificate}.")
     extras = {name: list(found.values()) if isinstance(found, Mapping) else found for name, found in extras.items()}
     if report:
         from novikoff.report.page import write_page
 
-        write_page(verdict, report, sheet.lines.tolist())
-    answer(as_json, vars(verdict) | extras, text)
+        write_page(verdict, report, read.lines)
+    answer(as_json, vars(verdict) | extras | {"read": read.summary()}, text)
     if verdict.separable is None:
         return Status.UNDECIDED
     return Status.FAILED if expect and expect != verdict.word else Status.ANSWERED

@@ -7,36 +7,49 @@ from novikoff.cli import options
 from novikoff.cli.output import Status, answer
 
 
-def regression_of(sheet: Any, label: str | None, formula: str | None) -> tuple[Any, Any, str | None, Any]:
-    frame = sheet.frame()
-    if formula:
-        return None, None, formula, frame
-    return frame.drop(sheet.column(label)), frame[sheet.column(label)], None, None
-
-
 def diagnose(
     file: options.File,
+    reading: dict[str, Any],
     formula: options.Formula = None,
     family: Annotated[
         Literal["binomial", "multinomial", "poisson"], Option(help="The response's family.")
     ] = "binomial",
-    label: options.Label = None,
+    weights: Annotated[str | None, Option(metavar="COLUMN", help="Frequency weights.")] = None,
     certificate: Annotated[Path | None, Option(metavar="OUT", help="Store the proof here.")] = None,
     report: options.Report = None,
+    intercept: options.Intercept = True,
+    max_work: options.MaxWork = None,
     as_json: options.Json = False,
 ) -> Status:
     """Prove whether a regression's estimates exist, and say why not."""
     import novikoff as nk
-    from novikoff.files.reader import read_sheet
+    from novikoff.files.options import ReadOptions
+    from novikoff.files.reader import naming_lines
+    from novikoff.files.regression_data import read_regression
+    from novikoff.files.writing import require_writable
+    from novikoff.separability.budget import MAX_WORK
 
-    sheet = read_sheet(file)
-    X, y, formula, data = regression_of(sheet, label, formula)
-    found = nk.detect_separation(X, y, formula=formula, data=data, family=family)
+    require_writable([certificate, report], [file])
+    read = read_regression(file, ReadOptions(**reading), formula, weights)
+    X, y, formula, data = read.arguments
+    with naming_lines(read.lines):
+        found = nk.detect_separation(
+            X,
+            y,
+            formula=formula,
+            data=data,
+            family=family,
+            weights=read.weights,
+            fit_intercept=intercept,
+            max_work=MAX_WORK if max_work is None else max_work,
+        )
     if certificate and found.certificate:
-        nk.save_certificate(found.certificate, certificate)
+        nk.save_certificate(
+            found.certificate | {"reading": reading, "formula": formula, "weights_column": weights}, certificate
+        )
     if report:
         from novikoff.report.page import write_page
 
-        write_page(found, report, sheet.lines.tolist())
-    answer(as_json, found, [found.summary(sheet.lines.tolist())])
+        write_page(found, report, read.lines)
+    answer(as_json, vars(found) | {"read": read.summary}, [read.summary, found.summary(read.lines)])
     return Status.UNDECIDED if found.kind == "undecided" else Status.ANSWERED

@@ -13,7 +13,7 @@ KernelName = Literal["linear", "poly", "rbf", "precomputed"]
 
 def train(
     file: options.File,
-    label: options.Label = None,
+    reading: dict[str, Any],
     positive: options.Positive = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="MODEL", help="Store the model.")] = None,
     holdout: Annotated[float, Option(metavar="SHARE", min=0, max=1, help="Score on this share of the rows.")] = 0.0,
@@ -45,8 +45,9 @@ def train(
     """Train a perceptron, and say how it ended."""
     import numpy as np
 
-    from novikoff.files.models import StoredModel, save_model
-    from novikoff.files.reader import read_sheet
+    from novikoff.cli.inputs import read_labelled
+    from novikoff.files.models import save_model, stored_model
+    from novikoff.files.reader import naming_lines
     from novikoff.files.writing import require_writable
     from novikoff.proof.matrices import Cells, floats
     from novikoff.separability.budget import MAX_WORK
@@ -78,24 +79,30 @@ def train(
         n_iter_no_change=n_iter_no_change,
         max_work=MAX_WORK if max_work is None else max_work,
     )
-    sheet = read_sheet(file)
-    table = sheet.table(label)
+    read = read_labelled(file, reading, positive)
+    table = read.table
     problem = problem_of(table, intercept, positive)
-    classes = (f"not {positive}", positive) if positive else tuple(table.classes)
+    classes = tuple(table.classes)
+    if positive is not None:
+        chosen = classes[problem.question.sides.index(1)]
+        classes = (classes[problem.question.sides.index(0)] if len(classes) == 2 else f"not {chosen}", chosen)
     sides = problem.question.sides_of(table.labels)
     if holdout:
         problem = replace(problem, table=table.without(test_rows := held_out(sides, holdout, seed)))
     weights = row_weights_of(np.array(classes), sides, "balanced" if balanced else None, None)
     space = Kernel(kernel, degree, default_gamma(kernel, gamma, floats(table.cells.rows())), coef0) if kernel else None
-    model, training, _ = train(problem, settings, weights, kernel=space)
+    with naming_lines(read.lines):
+        model, training, _ = train(problem, settings, weights, kernel=space)
     if training.theorem_applies and training.stop_reason in ("converged", "corrected"):
         training = replace(training, bounds=bounds_of(problem, settings))
-    text = [training.summary(sheet.lines.tolist())]
+    text = [read.summary(), training.summary(read.lines)]
     data: dict[str, Any] = {
         **vars(training),
         "converged": training.converged,
         "n_iter": training.n_iter,
         "classes": classes,
+        "feature_names": table.names,
+        "read": read.summary(),
     }
     if len(training.bounds) == 1:
         data |= {name: getattr(training.bounds[0], name) for name in ("radius", "margin", "bound")}
@@ -106,10 +113,10 @@ def train(
         data["holdout_score"] = right.mean()
         text.append(f"Held out: {right.mean():.1%} right, of {counted(len(right), 'row')}.")
     if output:
-        save_model(StoredModel(model, classes, table.names or ()), output)
+        save_model(stored_model(model, classes, read), output)
     if report:
         from novikoff.report.page import write_page
 
-        write_page(training, report, sheet.lines.tolist())
+        write_page(training, report, read.lines)
     answer(as_json, data, text)
     return Status.UNDECIDED if training.stop_reason == "undecided" else Status.ANSWERED

@@ -70,7 +70,7 @@ def direction_figure(problem: Problem, weights: np.ndarray, separated: np.ndarra
     rows, ringed = drawn.ids // 2, np.isin(drawn.ids // 2, separated)
     along = (floats(drawn.X) @ weights[:-1] + weights[-1]) * ringed
     points = np.column_stack([along, drawn.own + 0.5 * (rows * 0.618034 % 1 - 0.5)])
-    figure = style.figure("change in the linear predictor along the direction", "response", 380)
+    figure = style.figure("score along the direction", "response", 380)
     names = [style.text(label, 16) for label in problem.table.classes[:2]]
     figure.update_yaxes(tickvals=[0, 1], ticktext=names, range=[-0.5, 1.5])
     figure.add_trace(style.line([(0, -1), (0, 2)], "", style.GREY, "dot", 1, showlegend=False))

@@ -20,7 +20,7 @@ def mistakes_figure(mistakes: np.ndarray) -> go.Figure:
     width = len(mistakes) // 500 + 1
     starts = np.arange(0, len(mistakes), width)
     means = np.add.reduceat(mistakes, starts) / np.diff(starts, append=len(mistakes))
-    figure = style.figure("pass", "mistakes" if width == 1 else f"mistakes (mean of {width:,} passes)", 280)
+    figure = style.figure("pass", "mistakes" if width == 1 else "mean mistakes", 280)
     mode = "lines+markers" if len(starts) < 60 else "lines"
     figure.add_trace(go.Scatter(x=starts + 1, y=means, mode=mode, line={"color": style.BLUE}))
     return figure.update_yaxes(rangemode="tozero").update_xaxes(dtick=1 if len(starts) < 15 else None)
@@ -44,7 +44,11 @@ def squeeze_figure(audit: Audit) -> go.Figure:
             x=[crossing], y=[crossing**0.5], mode="markers+text", marker={"size": 10, "color": style.INK}, **label
         )
     )
-    scale = {"type": "log", "exponentformat": "power"} if logarithmic else {"rangemode": "tozero"}
+    scale = (
+        {"type": "log", "exponentformat": "power", "dtick": 1 + int(np.log10(crossing) / 9)}
+        if logarithmic
+        else {"rangemode": "tozero"}
+    )
     return figure.update_layout(xaxis=scale, yaxis=scale)
 
 
@@ -53,13 +57,13 @@ def replay_figure(audit: Audit, X: Any, scene: Scene | None, names: Sequence[str
     figure, steps = style.figure("", "", 720 if scene else 460), audit.trace.head(REPLAYED).to_dicts()
     hidden = {"visible": False, "constrain": "domain"}
     figure.update_layout(
-        xaxis2=hidden | {"anchor": "y2"}, yaxis2=hidden | {"scaleanchor": "x2", "domain": [0, 0.42 if scene else 1]}
+        xaxis2=hidden | {"anchor": "y2"}, yaxis2=hidden | {"scaleanchor": "x2", "domain": [0, 0.36 if scene else 1]}
     )
     if scene:
         x_range, y_range = scene.ranges()
         figure.update_layout(
-            xaxis={"range": x_range, "title": scene.titles[0]},
-            yaxis={"range": y_range, "title": scene.titles[1], "domain": [0.55, 1]},
+            xaxis={"range": x_range, "title_text": scene.titles[0]},
+            yaxis={"range": y_range, "title": scene.titles[1], "domain": [0.52, 1]},
         )
         figure.add_traces(scene.dots(names, lines))
     frames, old, weights, fixed = [], 0.0, np.zeros(3), len(figure.data)
@@ -116,7 +120,7 @@ def _triangle(old: float, step: dict[str, Any]) -> tuple[list[go.Scatter], np.nd
     traces = [
         style.line(arc, "", style.INK, width=1, showlegend=False),
         style.line([w, w + z], "", style.RED, "dot", 1.5, showlegend=False),
-        style.arrow(origin, w, "old w", style.GREY),
+        style.arrow(origin, w, "old w", style.GREY, opacity=float(old > 0)),
         style.arrow(origin, z, "added row, z", style.RED),
         style.arrow(origin, w + z, "new w", style.GREEN),
     ]
@@ -127,7 +131,7 @@ def _triangle(old: float, step: dict[str, Any]) -> tuple[list[go.Scatter], np.nd
 
 def _note(step: dict[str, Any], lines: Lines) -> str:
     before, after = step["angle_before"], step["angle_after"]
-    turn = "w was 0" if before is None else "w is now 0" if after is None else f"angle {before:.0f}° → {after:.0f}°"
+    turn = "w was 0" if before is None else "w is now 0" if after is None else f"angle {before:.1f}° → {after:.1f}°"
     return f"Update {step['update']}, {named_rows([step['row']], lines)}: {turn}"
 
 
@@ -138,17 +142,17 @@ def _controls(names: list[str]) -> dict[str, Any]:
     def button(label: str, frames: Any, milliseconds: float) -> dict[str, Any]:
         return {"label": label, "method": "animate", "args": [frames, timing(milliseconds) | {"fromcurrent": True}]}
 
-    # Plotly has no "next frame", so Step plays on and then holds that frame for days.
-    buttons = [button("Play", None, 700), button("Pause", [None], 0), button("Step", None, 1e9)]
+    buttons = [button("Play", None, 700), button("Pause", [None], 0)]
     stops = [{"label": name, "method": "animate", "args": [[name], timing(0)]} for name in names]
     menu = {
         "type": "buttons",
         "direction": "left",
         "x": 0,
+        "pad": {"t": 65},
         "y": 0,
         "xanchor": "left",
         "yanchor": "top",
         "showactive": False,
     }
-    slider = {"steps": stops, "y": 0, "pad": {"t": 45}, "currentvalue": {"visible": False}, "minorticklen": 0}
+    slider = {"steps": stops, "y": 0, "pad": {"t": 10}, "currentvalue": {"visible": False}, "minorticklen": 0}
     return {"updatemenus": [menu | {"buttons": buttons}], "sliders": [slider]}

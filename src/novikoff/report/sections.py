@@ -97,7 +97,7 @@ def _audit(audit: Audit, problem: Problem | None, lines: Lines) -> Iterator[Sect
     )
     yield Section("replay", "The replay", text, run_figures.replay_figure(audit, X, scene, side_names(verdict), lines))
     if audit.margin:
-        text = "w·w* and |w| are caught between Mγ, which grows steadily, and √M, which slows. M cannot pass their crossing."
+        text = "w·w* and |w| are caught between Mγ and √M, so M cannot pass the point where those cross."
         yield Section("squeeze", "The squeeze", text, run_figures.squeeze_figure(audit))
         text = (
             f"Every row is divided by R = {audit.radius:.6g}. Then γ = {audit.margin:.6g}, with the bias in the norm."
@@ -114,7 +114,7 @@ def _proof_table(audit: Audit) -> list[list[str]]:
         f"w·w* = {along:.5g}, against Mγ = {lowest:.5g}",
         f"w·w = {square:.5g}, against M = {M:,}",
         f"{lowest:.4g}, {along:.4g}, {square**0.5:.4g}, {M**0.5:.4g}",
-        f"from {last['angle_before']:.1f}° to {last['angle_after']:.1f}°" if turned else "w was zero",
+        f"from {last['angle_before']:.3f}° to {last['angle_after']:.3f}°" if turned else "w was zero",
         f"M = {M:,}, against {large(audit.bound)}",
     )
     outcomes = ("held" if audit.holds else "FAILED" if step == audit.failed_step else "" for step in STEPS)
@@ -157,5 +157,5 @@ def _separation(found: Separation, problem: Problem | None, lines: Lines) -> Ite
         figure = row_figures.direction_figure(
             problem, weights / np.abs(weights).max(), np.searchsorted(kept, found.separated_rows), places
         )
-        text += f" Moving the coefficients along the direction ({listed(found.columns)}) fits these ever better, and leaves the rest as they are."
+        text += f" Moving along the direction ({listed(found.columns)}) fits these ever better, and no other worse."
     yield Section("rows", "The separated rows", text, figure)

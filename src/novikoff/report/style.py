@@ -28,7 +28,7 @@ def figure(x_title: str, y_title: str, height: int = 440) -> go.Figure:
             "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
             "margin": {"l": 55, "r": 15, "t": 10, "b": 45},
             "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
-            "xaxis": axis | {"title": x_title},
+            "xaxis": axis | {"title": {"text": x_title, "standoff": 6}},
             "yaxis": axis | {"title": y_title},
         }
     )

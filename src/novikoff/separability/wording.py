@@ -1,7 +1,7 @@
 """Pieces of the sentences that results print."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 
@@ -15,15 +15,17 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def listed(items: Iterable[Any], most: int = 12) -> str:
-    words = list(map(shown, items))
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    items = list(items)
+    words = list(map(shown, items[:most]))
+    if len(items) > most:
+        words[-1] = f"{len(items) - most + 1:,} more"
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def named_rows(rows: Any, lines: Sequence[int] | None, most: int = 12) -> str:
+def named_rows(rows: Any, lines: Any, most: int = 12) -> str:
     """Rows by position, or by their line in a file."""
-    noun, numbers = ("row", rows) if lines is None else ("line", [lines[row] for row in rows])
+    noun = "row" if lines is None else "line"
+    numbers = [row if lines is None else lines[row] for row in rows[:most]] + [0] * max(len(rows) - most, 0)
     return f"{noun}{'s' * (len(numbers) != 1)} {listed(numbers, most)}"
 
 

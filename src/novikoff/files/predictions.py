@@ -1,0 +1,43 @@
+"""Write predictions as CSV or Parquet."""
+
+from collections.abc import Iterable
+from typing import BinaryIO
+
+import polars as pl
+
+from novikoff.proof.labels import as_number
+from novikoff.separability.wording import shown
+
+
+def as_cell(label: str, terminal: bool) -> str:
+    """A spreadsheet would run text that begins like a formula. An apostrophe keeps it text."""
+    label = shown(label) if terminal else label
+    return f"'{label}" if label.startswith(("=", "+", "-", "@", "\t", "\r")) and as_number(label) is None else label
+
+
+def write_csv(parts: Iterable[pl.DataFrame], classes: tuple[str, ...], file: BinaryIO) -> None:
+    cells = {label: as_cell(label, file.isatty()) for label in classes}
+    for place, part in enumerate(parts):
+        part = part.with_columns(part["prediction"].replace(cells))
+        part = part.rename(shown) if file.isatty() else part
+        # A lone empty cell is quoted, since readers skip an empty line and would lose the row.
+        file.write(part.write_csv(include_header=place == 0, null_value='""' if part.width == 1 else "").encode())
+
+
+def write_parquet(parts: Iterable[pl.DataFrame], file: BinaryIO) -> None:
+    from polars.io.plugins import register_io_source
+
+    parts = iter(parts)
+    first = next(parts)
+    errors: list[BaseException] = []
+
+    def batches(*_: object) -> Iterable[pl.DataFrame]:
+        yield first
+        try:
+            yield from parts
+        except Exception as error:  # Polars would bury it in an error of its own.
+            errors.append(error)
+
+    register_io_source(batches, schema=first.schema).sink_parquet(file)  # type: ignore[arg-type]
+    if errors:
+        raise errors[0]
