@@ -2,7 +2,7 @@
 
 import datasets
 import numpy as np
-from harness import Comparison, check, timed
+from harness import Comparison, check, target, timed
 from scipy import sparse
 from sklearn.linear_model import Perceptron as Peer
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import family
 import freund_schapire
+import interfaces
+import large
 import reading
 import regression
 import rule
@@ -25,7 +27,21 @@ JOBS = {
             freund_schapire.published,
         ),
         *(verdicts.verdict, verdicts.boolean, verdicts.pairs, verdicts.margin, verdicts.memory),
-        *(regression.separation, regression.logit, rule.long_runs, rule.audit, reading.files),
+        *(
+            regression.separation,
+            regression.logit,
+            rule.long_runs,
+            rule.audit,
+            reading.files,
+            large.generated,
+            large.capped,
+            large.workers,
+            interfaces.dense_peers,
+            interfaces.one_pass,
+            interfaces.default_fit,
+            interfaces.batch_predict,
+            interfaces.start_up,
+        ),
     )
 }
 

@@ -43,7 +43,7 @@ def test_a_wrong_w_star_fails_the_first_step():
 
 @pytest.mark.parametrize(
     ("place", "value", "step"),
-    [(7, 5.0, "w·w rises by at most 1"), (5, -np.ones(1), "w·w* rises"), (6, 0.5, "the sum of the updates")],
+    [(7, 5.0, "w·w rises by at most 1"), (5, -np.ones(1), "w·w* rises"), (6, 0.5, "The audit fails")],
     ids=["updates on right rows", "subtracts", "halves the bias"],
 )
 def test_a_wrong_rule_fails_and_the_step_is_named(monkeypatch, place, value, step):

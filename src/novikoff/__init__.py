@@ -79,6 +79,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'novikoff' has no attribute {name!r}")
+    importlib.import_module("novikoff.adapters")
     globals()[name] = getattr(importlib.import_module(f"novikoff.{_HOMES[name]}"), name)
     return globals()[name]
 

@@ -1,5 +1,7 @@
 """The program: its commands, and how it ends."""
 
+import contextlib
+import importlib.util
 import inspect
 import os
 import sys
@@ -32,6 +34,16 @@ def _novikoff(
     """
 
 
+def _cluster(address: str | None) -> contextlib.AbstractContextManager[None]:
+    if address is None:
+        return contextlib.nullcontext()
+    if importlib.util.find_spec("distributed") is None:
+        raise InputError("--scheduler needs Dask. Install Novikoff with its dask extra.")
+    from novikoff.distributed.parts import connected
+
+    return connected(address)
+
+
 def _add(command: Callable[..., Status]) -> None:
     """A parameter called `reading` stands for all the options that say how to read a table."""
     shared = inspect.signature(options.reading).parameters
@@ -40,7 +52,7 @@ def _add(command: Callable[..., Status]) -> None:
     def run(**given: Any) -> None:
         reading = options.reading(**{name: given.pop(name) for name in shared})
         try:
-            with showing_progress():
+            with showing_progress(), _cluster(reading.get("scheduler")):
                 status = command(reading=reading, **given)
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)

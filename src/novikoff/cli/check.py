@@ -33,7 +33,7 @@ def check(
 ) -> Status:
     """Prove that a plane separates the classes, or that none does."""
     import novikoff as nk
-    from novikoff.cli.inputs import read_labelled
+    from novikoff.cli.inputs import how_to_read, read_labelled, scans_note
     from novikoff.files.writing import require_writable
     from novikoff.separability.budget import MAX_WORK
 
@@ -55,8 +55,9 @@ def check(
     if pairs or few_classes:
         extras["pairs"] = nk.check_pairs(table, **common)
     text = [read.summary(), "\n\n".join(result.summary(lines) for result in [verdict, *extras.values()])]
+    text += scans_note(table)
     if certificate and verdict.certificate:
-        nk.save_certificate(verdict.certificate | {"reading": reading}, certificate)
+        nk.save_certificate(verdict.certificate | {"reading": how_to_read(reading)}, certificate)
         text.append(f"Wrote the certificate to {certificate}.")
     extras = {name: list(found.values()) if isinstance(found, Mapping) else found for name, found in extras.items()}
     if report:

@@ -23,14 +23,13 @@ def diagnose(
 ) -> Status:
     """Prove whether a regression's estimates exist, and say why not."""
     import novikoff as nk
-    from novikoff.files.options import ReadOptions
+    from novikoff.cli.inputs import how_to_read, read_design, scans_note
     from novikoff.files.reader import naming_lines
-    from novikoff.files.regression_data import read_regression
     from novikoff.files.writing import require_writable
     from novikoff.separability.budget import MAX_WORK
 
     require_writable([certificate, report], [file])
-    read = read_regression(file, ReadOptions(**reading), formula, weights)
+    read = read_design(file, reading, formula, family, weights, intercept)
     X, y, formula, data = read.arguments
     with naming_lines(read.lines):
         found = nk.detect_separation(
@@ -45,11 +44,16 @@ def diagnose(
         )
     if certificate and found.certificate:
         nk.save_certificate(
-            found.certificate | {"reading": reading, "formula": formula, "weights_column": weights}, certificate
+            found.certificate | {"reading": how_to_read(reading), "formula": formula, "weights_column": weights},
+            certificate,
         )
     if report:
         from novikoff.report.page import write_page
 
         write_page(found, report, read.lines)
-    answer(as_json, vars(found) | {"read": read.summary}, [read.summary, found.summary(read.lines)])
+    answer(
+        as_json,
+        vars(found) | {"read": read.summary},
+        [read.summary, found.summary(read.lines), *scans_note(getattr(X, "table", None))],
+    )
     return Status.UNDECIDED if found.kind == "undecided" else Status.ANSWERED

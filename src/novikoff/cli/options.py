@@ -44,6 +44,8 @@ def reading(
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text's encoding.")] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
     zero_based: Annotated[bool | None, Option("--zero-based/--one-based", help="Where svmlight indices start.")] = None,
+    stream: Annotated[bool | None, Option(help="Scan in batches, or load whole.  [default: by size]")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Scan on this Dask cluster's workers.")] = None,
 ) -> dict[str, Any]:
     """The reading options that were given. A command gets them through a parameter of this name."""
     return {
@@ -51,4 +53,4 @@ def reading(
     }
 
 
-_THREE_WAY = ("merge_labels", "header", "day_first", "zero_based")
+_THREE_WAY = ("merge_labels", "header", "day_first", "zero_based", "stream")

@@ -20,8 +20,11 @@ def predict(
     """Label each row of a table, in its order, as CSV."""
     import polars as pl
 
+    from novikoff.cli.inputs import how_to_read, parts_of
     from novikoff.files.models import load_model
+    from novikoff.files.options import ReadOptions
     from novikoff.files.predictions import write_csv, write_parquet
+    from novikoff.files.reader import open_sheet
     from novikoff.files.writing import replacing, require_writable
     from novikoff.separability.wording import counted
 
@@ -32,7 +35,11 @@ def predict(
         counts[:] = counts[0] + len(part), counts[1] + part["prediction"].null_count()
         return part
 
-    parts = map(counting, [stored.predict(file, scores, allow_unknown, **reading)])
+    how = stored.settle(ReadOptions(**how_to_read(reading)))
+    # Predictions are written here, in order, so workers would gain nothing.
+    sheets = parts_of(file, reading | {"scheduler": None}, how, stored.text_columns)
+    opened = [open_sheet(file, how, stored.text_columns)[:2]] if sheets is None else ((sheet, None) for sheet in sheets)
+    parts = (counting(stored.predict_sheet(sheet, X, how, scores, allow_unknown)) for sheet, X in opened)
     if output:
         with replacing(output) as stream:
             write_parquet(parts, stream) if output.suffix.lower() == ".parquet" else write_csv(

@@ -45,10 +45,11 @@ def train(
     """Train a perceptron, and say how it ended."""
     import numpy as np
 
-    from novikoff.cli.inputs import read_labelled
+    from novikoff.cli.inputs import read_labelled, scans_note
     from novikoff.files.models import save_model, stored_model
     from novikoff.files.reader import naming_lines
     from novikoff.files.writing import require_writable
+    from novikoff.proof.errors import InputError
     from novikoff.proof.matrices import Cells, floats
     from novikoff.separability.budget import MAX_WORK
     from novikoff.separability.check import problem_of
@@ -57,7 +58,7 @@ def train(
     from novikoff.training.linear import LinearModel
     from novikoff.training.orders import held_out
     from novikoff.training.settings import Settings
-    from novikoff.training.train import bounds_of, train
+    from novikoff.training.train import bounds_of, needs_memory, train
     from novikoff.training.weighting import row_weights_of
 
     require_writable([output, report], [file])
@@ -79,14 +80,17 @@ def train(
         n_iter_no_change=n_iter_no_change,
         max_work=MAX_WORK if max_work is None else max_work,
     )
-    read = read_labelled(file, reading, positive)
+    whole = bool(holdout or balanced or kernel or needs_memory(settings, "scheduler" in reading))
+    if whole and (reading.get("stream") or "scheduler" in reading):
+        raise InputError("These options need the table in memory, so they cannot go with --stream or --scheduler.")
+    read = read_labelled(file, reading | {"stream": False} if whole else reading, positive)
     table = read.table
     problem = problem_of(table, intercept, positive)
     classes = tuple(table.classes)
     if positive is not None:
         chosen = classes[problem.question.sides.index(1)]
         classes = (classes[problem.question.sides.index(0)] if len(classes) == 2 else f"not {chosen}", chosen)
-    sides = problem.question.sides_of(table.labels)
+    sides = problem.question.sides_of(table.labels) if whole else np.zeros(0, np.int32)
     if holdout:
         problem = replace(problem, table=table.without(test_rows := held_out(sides, holdout, seed)))
     weights = row_weights_of(np.array(classes), sides, "balanced" if balanced else None, None)
@@ -118,5 +122,5 @@ def train(
         from novikoff.report.page import write_page
 
         write_page(training, report, read.lines)
-    answer(as_json, data, text)
+    answer(as_json, data | {"n_scans": table.n_scans}, text + scans_note(table))
     return Status.UNDECIDED if training.stop_reason == "undecided" else Status.ANSWERED

@@ -16,16 +16,16 @@ def verify(
 ) -> Status:
     """Check a certificate against a table, without the solver. The table is read as it was for the certificate."""
     from novikoff.api import objection_to
+    from novikoff.cli.inputs import read_design, read_labelled
     from novikoff.files.documents import load_certificate
     from novikoff.files.options import ReadOptions
-    from novikoff.files.reader import read_dataset
-    from novikoff.files.regression_data import read_regression
     from novikoff.proof.errors import InputError
     from novikoff.separability.wording import shown
 
     stored = load_certificate(certificate)
     try:
-        how = ReadOptions(**(stored.get("reading", {}) | reading))
+        ReadOptions(**stored.get("reading", {}))  # Which also keeps a certificate from naming a scheduler.
+        how = stored.get("reading", {}) | reading
     except (TypeError, ValueError, AttributeError, OverflowError):
         raise InputError("The certificate is damaged: its reading options are not valid.") from None
     if stored.get("claim") == "separation":
@@ -33,10 +33,11 @@ def verify(
             raise InputError(
                 f"Give the formula with --formula. The certificate says it was: {shown(stored['formula'])}"
             )
-        found = read_regression(file, how, formula, str(stored.get("weights_column") or ""))
+        weights, family = str(stored.get("weights_column") or ""), str(stored.get("family"))
+        found = read_design(file, how, formula, family, weights, bool(stored.get("fit_intercept")))
         read, reason = found.summary, objection_to(stored, *found.arguments)
     else:
-        data = read_dataset(file, how)
+        data = read_labelled(file, how)
         read, reason = data.summary(), objection_to(stored, data.table, None, None, None)
     text = shown(reason) if reason else f"The certificate holds. {_claim(stored)}"
     answer(as_json, {"valid": reason is None, "claim": stored.get("claim"), "reason": reason}, [read, text])

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_random_
 from novikoff.proof.errors import InputError
 from novikoff.proof.labels import as_column, encode
 from novikoff.proof.matrices import Cells
-from novikoff.proof.table import MemoryTable
+from novikoff.proof.table import MemoryTable, Table, as_table, source_of
 from novikoff.training.linear import Model
 from novikoff.training.result import UNFINISHED, Training
 from novikoff.training.settings import Settings
@@ -60,12 +60,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(classes)
         return classes, labels
 
-    def _table(self, X: Any, y: Any) -> MemoryTable:
+    def _table(self, X: Any, y: Any) -> Any:
+        if isinstance(X, Table) or source_of(X):
+            return as_table(X, y)
         cells = self._cells(X)
         return MemoryTable(cells, *self._labels(y, cells.shape[0]))
 
-    def _remember_columns(self, X: Any, n_columns: int) -> None:
-        if hasattr(X, "columns") or hasattr(self, "feature_names_in_"):
+    def _remember_columns(self, X: Any, n_columns: int, names: Any = None) -> None:
+        if isinstance(X, Table) or source_of(X):
+            self.__dict__.pop("feature_names_in_", None)
+            self.__dict__.update({"feature_names_in_": np.array(names, dtype=object)} if names else {})
+        elif hasattr(X, "columns") or hasattr(self, "feature_names_in_"):
             validate_data(self, X, skip_check_array=True)
         self.n_features_in_ = n_columns
         self._quick_width = -1 if hasattr(self, "feature_names_in_") else n_columns
@@ -103,11 +108,19 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One score per row for two classes, positive for the second; otherwise one per class."""
+        if type(X) is not np.ndarray and (source := source_of(X)):
+            check_is_fitted(self)
+            return source.map_rows(
+                self.decision_function, np.zeros((0, len(self.classes_))[: 1 + (len(self.classes_) > 2)])
+            )
         scores = self._evaluate(X)[0]
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row. A tie goes to the class that sorts first."""
+        if type(X) is not np.ndarray and (source := source_of(X)):
+            check_is_fitted(self)
+            return source.map_rows(self.predict, self.classes_[:0])
         winners = self._evaluate(X)[1]
         return self.classes_[winners if len(self.classes_) > 1 else winners * 0]
 

@@ -4,10 +4,12 @@ from typing import Any, Self
 
 from novikoff.estimators.base import Classifier
 from novikoff.proof.matrices import floats
+from novikoff.proof.table import MemoryTable
 from novikoff.separability.check import problem_of
 from novikoff.separability.scanning import survey
 from novikoff.training.kernel_learner import KernelLearner
 from novikoff.training.kernels import Kernel, KernelModel, default_gamma
+from novikoff.training.settings import require
 from novikoff.training.train import train
 from novikoff.training.weighting import row_weights_of
 
@@ -60,6 +62,7 @@ class KernelPerceptron(Classifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         settings, table = self._settings(), self._table(X, y)
         problem = problem_of(table, settings.fit_intercept)
+        require(isinstance(table, MemoryTable), "For a kernel, X", type(X).__name__, "in memory")
         survey(table)
         gamma = default_gamma(self.kernel, self.gamma, floats(table.cells.rows()))
         kernel = Kernel(self.kernel, self.degree, gamma, self.coef0, self.cache_size)

@@ -18,7 +18,7 @@ from novikoff.training.linear import LinearModel, Model
 from novikoff.training.settings import require
 from novikoff.training.stream import Stream
 from novikoff.training.train import bounds_of, train
-from novikoff.training.weighting import row_weights_of
+from novikoff.training.weighting import row_weights_for
 
 _STREAM_SETTINGS = operator.itemgetter(
     "penalty", "alpha", "l1_ratio", "fit_intercept", "shuffle", "eta0", "keep", "margin", "multi_class"
@@ -105,9 +105,9 @@ class Perceptron(Classifier):
             coef_init = self.coef_ if coef_init is None else coef_init
             intercept_init = self.intercept_ if intercept_init is None else intercept_init
         start = _starting_weights(problem.question.n_vectors, table.n_columns, coef_init, intercept_init)
-        weights = row_weights_of(table.classes, table.labels, self.class_weight, sample_weight)
+        weights = row_weights_for(table, self.class_weight, sample_weight)
         self._model, training, learner = train(problem, settings, weights, start)
-        self._remember_columns(X, table.n_columns)
+        self._remember_columns(X, table.n_columns, table.names)
         self.classes_, self.t_ = table.classes, learner.n_visits + 1.0
         self._stream = Stream.after(learner, training, table.classes)
         self._stream_key = _STREAM_SETTINGS(self.__dict__)

@@ -1,5 +1,7 @@
 """Things in a table that would make a proof about it worthless."""
 
+import unicodedata
+
 import numpy as np
 import polars as pl
 
@@ -36,11 +38,16 @@ def _totals(sheet: Sheet, column: pl.Series, row: int) -> InputError:
     return sheet.error(column, np.arange(len(column)) == row, f"{{}} looks like a row of totals. {advice}")
 
 
+def _folded(label: str) -> str:
+    """Without case, spaces, width or a full stop at the end."""
+    return "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
 def classes_of(spellings: list[str], n_rows: int, name: str, options: ReadOptions) -> tuple[list[str], dict[str, int]]:
     """The classes as first typed, in numeric order if all are numbers, and the class of each spelling."""
     numbers = [as_number(spelling.replace(",", ".") if options.decimal == "," else spelling) for spelling in spellings]
     numeric = all(number is not None and abs(number) < 1e15 for number in numbers)
-    folded = ["".join(spelling.casefold().split()) for spelling in spellings]
+    folded = list(map(_folded, spellings))
     keys: list = numbers if numeric else folded if options.merge_labels else spellings
     first = dict(reversed(list(zip(keys, spellings, strict=True))))
     if not options.many_classes and (len(first) > MOST_CLASSES or (len(first) > 20 and 2 * len(first) > n_rows)):
@@ -53,13 +60,15 @@ def classes_of(spellings: list[str], n_rows: int, name: str, options: ReadOption
     return [first[key] for key in order], {spelling: places[key] for spelling, key in zip(spellings, keys, strict=True)}
 
 
-def require_distinct_labels(sheet: Sheet, labels: pl.Series, spellings: list[str], options: ReadOptions) -> None:
+def require_distinct_labels(sheet: Sheet | None, labels: pl.Series, spellings: list[str], options: ReadOptions) -> None:
     seen: dict[str, str] = {}
     for spelling in spellings if options.merge_labels is None else ():
-        if (twin := seen.setdefault("".join(spelling.casefold().split()), spelling)) != spelling:
+        if (twin := seen.setdefault(_folded(spelling), spelling)) != spelling:
             problem = (
                 f"{{}} differs from '{shown(twin)}' only in case or spacing. Use --merge-labels or --no-merge-labels."
             )
+            if sheet is None:
+                raise InputError(f"Column {shown(labels.name)}: {problem.replace('{}', repr(spelling), 1)}")
             raise sheet.error(labels, (labels == spelling).fill_null(False), problem)
 
 

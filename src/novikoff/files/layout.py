@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -105,8 +105,15 @@ def sheet_of(rows: Iterable[Row], options: ReadOptions, semicolons: bool = False
     rows = iter(wanted_rows(rows, options))
     sample = list(islice(rows, SAMPLE))
     layout = find_layout(sample, options)
-    names, parts, lines = layout.names, [], list[int]()
-    rest = chain(sample[layout.start :], rows)
+    frame, lines = text_frame(chain(sample[layout.start :], rows), layout)
+    if frame.is_empty():
+        raise InputError("The file has a header but no rows.")
+    return Sheet(frame, lines, layout.header is not None, layout.notes, semicolons)
+
+
+def text_frame(rest: Iterator[Row], layout: Layout) -> tuple[pl.DataFrame, np.ndarray]:
+    names, lines = layout.names, list[int]()
+    parts = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
     while batch := list(islice(rest, 2**20 // layout.width + 1)):
         for line, cells in batch:
             if len(cells) < layout.width or any(cells[layout.width :]):
@@ -117,6 +124,4 @@ def sheet_of(rows: Iterable[Row], options: ReadOptions, semicolons: bool = False
         parts.append(
             pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=False)])
         )
-    if not parts:
-        raise InputError("The file has a header but no rows.")
-    return Sheet(pl.concat(parts), np.array(lines), layout.header is not None, layout.notes, semicolons)
+    return pl.concat(parts), np.array(lines, np.int64)

@@ -13,7 +13,7 @@ import polars as pl
 
 from novikoff.files import checks, sources
 from novikoff.files.coding import Column, cells_of, code, column_of, require_few_levels
-from novikoff.files.delimited import read_delimited
+from novikoff.files.delimited import WORTH_POLARS, plan_file, read_delimited, read_whole
 from novikoff.files.options import ReadOptions
 from novikoff.files.sheet import Sheet, find_columns
 from novikoff.files.svmlight import is_svmlight, read_svmlight
@@ -62,6 +62,9 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> Dataset:
 
 def open_sheet(path: Path, options: ReadOptions, as_text: Any) -> tuple[Sheet, Any, ReadOptions]:
     """The sheet and, for svmlight, the cells that go with its labels."""
+    large = path.is_file() and os.access(path, os.R_OK) and path.stat().st_size > WORTH_POLARS
+    if large and (sheet := read_whole(path, plan_file(path, options, as_text), options)):
+        return without_filler(sheet), None, options
     data = sources.read_bytes(path)
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         sheet = sources.read_parquet(data)
@@ -90,6 +93,10 @@ def without_filler(sheet: Sheet) -> Sheet:
 
 
 ROW_NUMBERS = "Left out the unnamed first column, which numbers the rows."
+
+
+def label_as_text(options: ReadOptions) -> Any:
+    return lambda names: [options.label or str(len(names))]
 
 
 def label_column(options: ReadOptions, names: list[str]) -> str:
@@ -147,7 +154,7 @@ def typed_sheet(
 
 
 def read_dataset(path: Path, options: ReadOptions) -> Dataset:
-    raw, X, options = open_sheet(path, options, lambda names: [options.label or str(len(names))])
+    raw, X, options = open_sheet(path, options, label_as_text(options))
     label = label_column(options, raw.frame.columns)
     features, notes = ([], []) if X is not None else feature_columns(raw, options, label)
     sheet, options = typed_sheet(raw, [*features, label], {label: "category"}, options)
@@ -190,6 +197,8 @@ def skipped_note(options: ReadOptions) -> list[str]:
 
 
 def class_places(labels: pl.Series, places: dict[str, int]) -> np.ndarray:
+    if labels.dtype != pl.String:
+        return labels.replace_strict(places, return_dtype=pl.Int32).to_numpy()
     return np.array(list(places.values()), np.int32)[labels.cast(pl.Enum(list(places))).to_physical().to_numpy()]
 
 

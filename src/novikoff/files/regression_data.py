@@ -11,7 +11,7 @@ from novikoff.files import checks
 from novikoff.files.coding import as_number, column_of, require_few_levels
 from novikoff.files.options import ReadOptions
 from novikoff.files.reader import feature_columns, label_column, open_sheet, skipped_note, typed_sheet
-from novikoff.files.sheet import find_columns
+from novikoff.files.sheet import Sheet, find_columns
 from novikoff.proof.errors import InputError
 from novikoff.separability.wording import counted, shown
 
@@ -23,20 +23,29 @@ class RegressionData(NamedTuple):
     summary: str
 
 
+def regression_columns(
+    raw: Sheet, options: ReadOptions, formula: str | None, weights: str | None
+) -> tuple[Any, list[str], Any, list[str]]:
+    """The label unless there is a formula, the other columns that are used, that of the weights, and notes."""
+    weights = find_columns([weights], raw.frame.columns)[0] if weights else None
+    label = None if formula else label_column(options, raw.frame.columns)
+    used, notes = feature_columns(raw, options, label)
+    if formula and not re.search(r"(^|[~+(\s])\.($|[-+)\s*])", formula):
+        used = [name for name in used if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w])", formula)]
+    if not used:
+        raise InputError("The formula names none of the file's columns.")
+    return label, [name for name in used if name != weights], weights, notes
+
+
 def read_regression(path: Path, options: ReadOptions, formula: str | None, weights: str | None) -> RegressionData:
     raw, X, options = open_sheet(path, options, lambda _: [])
     names = raw.frame.columns
-    weights = find_columns([weights], names)[0] if weights else None
-    if formula is not None and X is not None:
-        raise InputError("An svmlight file has no named columns for a formula.")
-    label = None if formula else label_column(options, names)
-    used, notes = ([], []) if X is not None else feature_columns(raw, options, label)
-    if formula and not re.search(r"(^|[~+(\s])\.($|[-+)\s*])", formula):
-        used = [name for name in used if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w])", formula)]
-    used = [name for name in used if name != weights]
+    if X is not None and (formula or weights):
+        raise InputError("An svmlight file has no named columns for a formula or weights.")
+    label, used, weights, notes = (
+        regression_columns(raw, options, formula, weights) if X is None else (names[0], [], None, [])
+    )
     wanted = [*used, *filter(None, (label, weights))]
-    if not wanted:
-        raise InputError("The formula names none of the file's columns.")
     sheet, options = typed_sheet(raw, wanted, {weights: "number"} if weights else {}, options)
     if sheet.frame.is_empty():
         raise InputError("No rows are left once those with missing cells are dropped.")

@@ -1,5 +1,6 @@
 """A table as it stands in a file: named columns of text or typed cells, and the line of each row."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,7 +56,7 @@ def distinct_names(header: list[str]) -> list[str]:
     names: dict[str, None] = {}
     counts: dict[str, int] = {}
     for place, cell in enumerate(header, 1):
-        name = base = cell or str(place)
+        name = base = unicodedata.normalize("NFC", cell) or str(place)
         while name in names:
             counts[base] = counts.get(base, 1) + 1
             name = f"{base} ({counts[base]})"

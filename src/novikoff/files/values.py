@@ -41,12 +41,12 @@ _SETTLE = "Mend it, or use --missing VALUE, --skip-lines, --categorical or --ign
 def as_words(column: pl.Series, options: ReadOptions) -> pl.Series:
     """Text without surrounding spaces, and null where it is missing."""
     words = column.fill_nan(None) if column.dtype.is_float() else column
-    words = words.cast(pl.String).str.strip_chars()
-    if options.missing:
-        return words.set(words.is_in(["", *options.missing]).fill_null(False), None)
+    words = words.cast(pl.String)
     distinct = words.unique().drop_nulls()
-    gaps = distinct.filter(distinct.str.to_lowercase().is_in(NO_VALUE))
-    return words.set(words.is_in(gaps.to_list()).fill_null(False), None) if len(gaps) else words
+    tidy = distinct.str.normalize("NFC").str.strip_chars().str.strip_chars("\u200b\ufeff")
+    gaps = tidy.is_in(["", *options.missing]) if options.missing else tidy.str.to_lowercase().is_in(NO_VALUE)
+    changed = gaps | (tidy != distinct)
+    return words.replace(distinct.filter(changed), tidy.set(gaps, None).filter(changed)) if changed.any() else words
 
 
 def _parse(words: pl.Series, mark: str) -> pl.Series:

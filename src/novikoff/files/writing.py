@@ -1,10 +1,12 @@
 """Write a file whole or not at all."""
 
 import contextlib
+import glob
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -37,7 +39,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 def require_writable(outputs: list[Path | None], inputs: list[Path]) -> None:
     """Refuse, before any work is done, an output that would destroy an input or cannot be written."""
-    taken = [path.resolve() for path in inputs]
+    patterns = (glob.glob(str(path), recursive=True) for path in inputs if not path.exists())
+    taken = [Path(path).resolve() for path in chain(map(str, inputs), *patterns)]
     for output in filter(None, outputs):
         target = output.resolve()
         for other in taken:

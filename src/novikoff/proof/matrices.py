@@ -39,9 +39,9 @@ def some_columns(X: Matrix, columns: np.ndarray) -> Matrix:
 def stack(parts: list[Matrix]) -> Matrix:
     if len(parts) == 1:
         return parts[0]
-    if isinstance(parts[0], np.ndarray):
+    if all(isinstance(part, np.ndarray) for part in parts):
         return np.concatenate(parts)
-    return sparse.vstack(parts, format="csr")
+    return sparse.vstack(list(map(sparse.csr_array, parts)), format="csr")
 
 
 def used_columns(X: Matrix) -> np.ndarray:

@@ -37,6 +37,7 @@ class Table(ABC):
     names: tuple[str, ...] | None = None
     left_out: np.ndarray = np.zeros(0, np.int64)
     n_scans: int = 0
+    remote = False  # Whether blocks are visited in other processes, which share nothing.
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:
@@ -51,6 +52,9 @@ class Table(ABC):
     def scan(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
         """Visit every block, wherever it lives. `combine` sees results in order, and may see its own."""
         self.n_scans += 1
+        return self.fold(visit, combine)
+
+    def fold(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
         results: list[T] = []
         for block in self.blocks():
             results.append(visit(block))
@@ -84,7 +88,7 @@ class SomeColumns(Table):
 
     def __init__(self, table: Table, columns: np.ndarray) -> None:
         self._table, self._columns = table, columns
-        self.n_rows, self.n_columns, self.classes = table.n_rows, len(columns), table.classes
+        self.n_rows, self.n_columns, self.classes, self.remote = table.n_rows, len(columns), table.classes, table.remote
 
     def blocks(self) -> Iterator[Block]:
         return (block._replace(X=some_columns(block.X, self._columns)) for block in self._table.blocks())
@@ -103,8 +107,34 @@ def slices(cells: Cells, small: bool = False) -> Iterator[tuple[int, Matrix]]:
         yield start, cells.rows(start, start + step)
 
 
+class Source(ABC):
+    """Rows that come in parts, before they have labels."""
+
+    @abstractmethod
+    def table(self, y: Any) -> Table: ...
+
+    @abstractmethod
+    def design(self, y: Any, formula: str | None, family: str, weights: Any, drop: bool, intercept: bool) -> Any:
+        """The rows as a regression."""
+
+    @abstractmethod
+    def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
+        """One result for each row. `like` is the result for no rows."""
+
+
+# By the package that an input's type comes from. The layers above fill this in.
+ADAPTERS: dict[str, Callable[[Any], Source | None]] = {}
+
+
+def source_of(X: Any) -> Source | None:
+    adapter = ADAPTERS.get(type(X).__module__.partition(".")[0])
+    return adapter(X) if adapter else None
+
+
 def as_table(X: Any, y: Any = None) -> Table:
     if isinstance(X, Table):
         return X
+    if source := source_of(X):
+        return source.table(y)
     cells = Cells(X)
     return MemoryTable(cells, *encode(as_column(y, cells.shape[0])))

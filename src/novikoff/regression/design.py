@@ -9,7 +9,7 @@ from scipy import sparse
 from novikoff.proof.errors import InputError, MissingCells
 from novikoff.proof.labels import as_column, is_missing
 from novikoff.proof.matrices import Cells, floats
-from novikoff.proof.table import LEFT_OUT, MemoryTable, Table, slices
+from novikoff.proof.table import LEFT_OUT, MemoryTable, Table, slices, source_of
 from novikoff.regression.response import FAMILIES, response_of, without_weightless
 from novikoff.separability.wording import listed
 
@@ -57,6 +57,10 @@ def design_of(
         raise InputError(f'missing must be "raise" or "drop", not {missing!r}.')
     if isinstance(X, str) and formula is None:
         formula, data, X, y = X, y if data is None else data, None, None
+    if isinstance(X, Design):
+        return X
+    if source := source_of(X if data is None else data):
+        return source.design(y, formula, family or "binomial", weights, missing == "drop", fit_intercept)
     if (formula is None) != (data is None) or (formula is None) == (X is None):
         raise InputError("Give X and y, or a formula and data, or a statsmodels model.")
     if hasattr(getattr(X, "model", X), "exog") and not hasattr(X, "columns"):
@@ -90,9 +94,9 @@ def design_of(
     some = kept if len(kept) < n_rows else np.s_[:]
     if model is not None:
         rows = frame.iloc[some].reset_index(drop=True)
-        cells = _named(*model.columns(rows))
+        cells = named_cells(*model.columns(rows))
     elif len(kept) < n_rows:
-        cells = _named(cells.rows()[kept], cells.names)
+        cells = named_cells(cells.rows()[kept], cells.names)
     y, name = (y[some], name) if model is None or formula is None else (model.response(rows), model.response_name)
     weights = None if weights is None else weights[some]
     return _design(cells, y, str(name), family or "binomial", weights, np.flatnonzero(gaps), model is None)
@@ -128,11 +132,11 @@ def _from_statsmodels(model: Any, family: str | None) -> Design:
         y = np.array(list(model._ynames_map.values()), dtype=object)[y]
     name = model.endog_names if isinstance(model.endog_names, str) else "y"
     dropped = np.unique(np.asarray(getattr(model.data, "missing_row_idx", []), np.int64))
-    cells = _named(model.exog, tuple(map(str, model.exog_names[: model.exog.shape[1]])))
+    cells = named_cells(model.exog, tuple(map(str, model.exog_names[: model.exog.shape[1]])))
     return _design(cells, y, name, found, weights, dropped, False)
 
 
-def _named(X: Any, names: tuple[str, ...] | None) -> Cells:
+def named_cells(X: Any, names: tuple[str, ...] | None) -> Cells:
     cells = Cells(X)
     cells.names = names
     return cells

@@ -61,6 +61,11 @@ class Model:
             columns.append(rows[name].to_numpy() if name in rows else _evaluate(part, rows, "numpy")[0][:, -1])
         return columns[0] if len(columns) == 1 else np.column_stack(columns)
 
+    def fix_columns(self, rows: pd.DataFrame) -> tuple[str, ...]:
+        """Code all later rows as these are coded, whichever levels they happen to hold."""
+        self.right = _model_matrix(self.right, rows, "numpy").model_spec
+        return tuple(self.right.column_names)
+
     def columns(self, rows: pd.DataFrame) -> tuple[Any, tuple[str, ...]]:
         for name, column in rows.items():
             if column.dtype.kind in "iu" and max(int(column.max()), -int(column.min())) > EXACT_INTEGERS:
@@ -77,10 +82,14 @@ def _lookups(names: list[str], intercept: bool) -> Any:
 
 
 def _evaluate(formula: Any, rows: pd.DataFrame, output: str) -> tuple[Any, tuple[str, ...]]:
-    rows = rows.apply(lambda column: column.astype("category") if column.dtype.kind not in "biuf" else column)
+    matrix = _model_matrix(formula, rows, output)
+    return matrix.__wrapped__.astype(np.float64, copy=False), tuple(matrix.model_spec.column_names)
+
+
+def _model_matrix(formula: Any, rows: pd.DataFrame, output: str) -> Any:
+    rows = rows.astype({name: "category" for name, dtype in rows.dtypes.items() if dtype.kind not in "biuf"})
     try:
         with np.errstate(all="ignore"):  # A log of zero is reported later, with its row and column.
-            matrix = formula.get_model_matrix(rows, context={}, output=output, na_action="ignore")
+            return formula.get_model_matrix(rows, context={}, output=output, na_action="ignore")
     except (formulaic.errors.FormulaicError, TypeError, ValueError) as error:
         raise InputError(f"The formula cannot be evaluated: {str(error).splitlines()[0]}") from None
-    return matrix.__wrapped__.astype(np.float64, copy=False), tuple(matrix.model_spec.column_names)

@@ -25,6 +25,14 @@ class Survey(NamedTuple):
 _surveys: weakref.WeakKeyDictionary[Table, Survey] = weakref.WeakKeyDictionary()
 
 
+def survey_block(block: Block, names: tuple[str, ...] | None) -> tuple[int, float]:
+    """The block's share of the fingerprint, and its largest cell, which must be finite."""
+    total, largest = scans.survey(floats(block.X), block.start * block.X.shape[1], MULTIPLIER)
+    if not np.isfinite(largest):
+        require_finite(block.X, block.start, names)
+    return total + scans.survey(block.labels + 1, block.start + LABEL_COLUMNS, MULTIPLIER)[0], largest
+
+
 def is_unchanged(table: Table) -> bool:
     """Whether the cells are still those that were surveyed. The user may since have written to their array."""
     return table not in _surveys or survey(copy.copy(table)).fingerprint == _surveys[table].fingerprint
@@ -35,11 +43,7 @@ def survey(table: Table) -> Survey:
     names, n_classes = table.names, len(table.classes)
 
     def visit(block: Block) -> tuple[int, float, np.ndarray]:
-        total, largest = scans.survey(floats(block.X), block.start * block.X.shape[1], MULTIPLIER)
-        if not np.isfinite(largest):
-            require_finite(block.X, block.start, names)
-        labels = block.labels + 1
-        total += scans.survey(labels, block.start + LABEL_COLUMNS, MULTIPLIER)[0]
+        (total, largest), labels = survey_block(block, names), block.labels + 1
         if n_classes == 2:  # Counting by comparison is many times quicker than bincount.
             return total, largest, np.array([np.count_nonzero(labels == label) for label in (1, 2)])
         return total, largest, np.bincount(labels, minlength=n_classes + 1)[1:]
@@ -67,16 +71,18 @@ class Worst(NamedTuple):
 
 
 def lowest(margins: np.ndarray, count: int) -> np.ndarray:
-    """Ascending positions of the `count` lowest margins."""
+    """Ascending positions of the `count` lowest margins. Of equal ones, the first."""
     if count >= len(margins):
         return np.arange(len(margins))
-    step = len(margins) // 1024
+    near, step = None, len(margins) // 1024
     if step > 8 and count < len(margins) // 4:  # A cut read off a sample spares selecting among them all.
         rank = 5 * count // (4 * step) + 8
         near = np.flatnonzero(margins <= np.partition(margins[::step], rank)[rank])
-        if len(near) >= count:
-            return near[np.sort(np.argpartition(margins[near], count - 1)[:count])]
-    return np.sort(np.argpartition(margins, count - 1)[:count])
+    near = np.arange(len(margins)) if near is None or len(near) < count else near
+    cut = np.partition(values := margins[near], count - 1)[count - 1]
+    chosen = values < cut
+    chosen[np.flatnonzero(values == cut)[: count - np.count_nonzero(chosen)]] = True
+    return near[chosen]
 
 
 def merge_worst(parts: list[Worst], count: int) -> Worst:
@@ -115,18 +121,22 @@ class Problem:
         return self.n_rows * (self.question.n_sides - 1)
 
     def sample(self, count: int) -> Constraints:
-        """About `count` constraints, from all over the table."""
+        """About `count` constraints, from all over the table, and the same however it is partitioned."""
         question, share = self.question, count / max(self.n_constraints, 1)
+        stride = 1 / (share * (question.n_sides - 1))
 
         def visit(block: Block) -> Constraints:
             if share >= 1:
                 return question.gather(block, question.places(block))
             # Uneven steps, so that no period in the rows can hide a class.
-            steps = np.arange(int(share * len(block.labels) * (question.n_sides - 1)) + 1)
-            rows = ((steps + steps * 0.6180339887 % 1) * (len(block.labels) / len(steps))).astype(np.int64)
+            stop = block.start + len(block.labels)
+            steps = np.arange(int(block.start / stride), int(stop / stride) + 1)
+            rows = ((steps + steps * 0.6180339887 % 1) * stride).astype(np.int64)
+            inside = (block.start <= rows) & (rows < stop)
+            steps, rows = steps[inside], rows[inside] - block.start
             sides = question.sides_of(block.labels[rows])
             places = rows * question.n_sides + (sides + 1 + steps % (question.n_sides - 1)) % question.n_sides
-            return question.gather(block, np.append(places[sides != LEFT_OUT], 2 * rows[sides == BOTH]))
+            return question.gather(block, np.sort(np.append(places[sides != LEFT_OUT], 2 * rows[sides == BOTH])))
 
         return self.scan(visit, join)
 
@@ -145,7 +155,7 @@ class Problem:
         `counts` says which of a block's low constraints must do so, if not all.
         """
         question, share = self.question, count / self.table.n_rows
-        error = plane.error_bound(survey(self.table).largest)
+        error, remote, best = plane.error_bound(survey(self.table).largest), self.table.remote, [np.zeros(0)]
 
         def visit(block: Block) -> Worst:
             scores = scans.scores_of(floats(block.X), plane.rounded[:, :-1], plane.rounded[:, -1])
@@ -168,9 +178,14 @@ class Problem:
                     failing &= counts(question, block, constraints.ids - block.start * question.n_sides)
                 margins[doubtful] = np.where(failing, -np.inf, np.maximum(margins[doubtful], level))
                 failed = failing.any()
-            # Failing rows may all sit in one block. Rows that only come close are wanted from every block.
-            quota = max(int(share * len(block.labels)) + 1, int(np.count_nonzero(margins < level)))
-            chosen = lowest(margins, min(count, quota))
+            if remote:  # Failing rows may all sit in one block. Of the others, each block sends its share.
+                quota = max(int(share * len(block.labels)) + 1, int(np.count_nonzero(margins < level)))
+                chosen = lowest(margins, min(count, quota))
+            else:  # Only rows that beat those of earlier blocks can be among the worst.
+                chosen = lowest(margins, count) if len(best[0]) < count else np.flatnonzero(margins < best[0].max())
+                chosen = chosen[lowest(margins[chosen], count)]
+                both = np.append(best[0], margins[chosen])
+                best[0] = both[lowest(both, count)]
             constraints = question.gather(block, question.locate(block, places, chosen))
             return Worst(constraints, margins[chosen], bool(failed), floor)
 

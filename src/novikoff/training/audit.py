@@ -17,6 +17,7 @@ from novikoff.separability.check import decide, problem_of
 from novikoff.separability.scanning import Problem
 from novikoff.training.audit_result import PREMISE, STEPS, UPDATE, Audit, Cycle
 from novikoff.training.batch import Batch, Updates
+from novikoff.training.courses import Course
 from novikoff.training.keepers import joined
 from novikoff.training.learner import Learner
 from novikoff.training.passes import run_passes
@@ -72,7 +73,7 @@ def run_audit(problem: Problem, settings: Settings, direction: Any = None, margi
         if marks[4] and not settings.shuffle and settings.max_iter == "auto":
             break
         learner.settings = replace(settings, max_iter=min(limit - done, done + 4))
-        mistakes, endings = run_passes(batch, learner)
+        mistakes, endings = run_passes(Course(batch), learner)
         passes.append(mistakes)
         done, converged = done + len(mistakes), endings == ["converged"]
         faithful = np.array_equal(learner.last(), auditor.ledger.w[:, np.r_[: table.n_columns, -1]])
@@ -117,7 +118,7 @@ def _reference(problem: Problem, best: MistakeBound, direction: Any, margin: Any
 def _cycle(batch: Batch, learner: Learner, n_updates: int, n_passes: int) -> Cycle:
     again, rows = Learner(weights := learner.last(), replace(learner.settings, max_iter=n_passes)), list[int]()
     again.watchers.append(lambda _, updates: rows.extend(updates.rows[:: 1 + again.joint][: 1000 - len(rows)].tolist()))
-    run_passes(batch, again)
+    run_passes(Course(batch), again)
     return Cycle(n_updates, n_passes, weights.squeeze(), np.array(rows))
 
 

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy import sparse
 
 from novikoff.loops.replay import add_rows
 from novikoff.loops.storage import padded_zeros
@@ -135,8 +134,6 @@ class Ballots(Keeper):
     def model(self, last: np.ndarray, n_visits: int) -> Model:
         if not self._updates:
             return LinearModel.of(last)
-        if any(map(sparse.issparse, self._rows)):
-            self._rows = [sparse.csr_array(part) for part in self._rows]
         self._rows, self._updates = [stack(self._rows)], [joined(self._updates)]
         return KernelModel(Kernel(), self._rows[0], self._updates[0], n_visits, len(last), self.joint, self.x0, "voted")
 

@@ -5,47 +5,43 @@ import numpy as np
 from novikoff.loops.progress import report
 from novikoff.proof.constraints import Question
 from novikoff.proof.table import Block
-from novikoff.training.batch import Batch
+from novikoff.training.courses import ROW_OVERHEAD, Course
 from novikoff.training.learner import Learner
 from novikoff.training.linear import errors_of
-from novikoff.training.orders import visit_order
+from novikoff.training.settings import Settings
 
-_WORK_PER_CALL = 2**27  # Return to Python this often, for Ctrl-C and progress.
-_VISITS_PER_CALL = 2**17
-_ROW_OVERHEAD = 16  # A visit costs about as much as this many cells.
 _FREE_WORK = 2**22  # About a millisecond. Small tables get this long before they can stall.
 _PASSES_WITH_TOLERANCE = 1000
 
 
-def run_passes(batch: Batch, learner: Learner, validation: np.ndarray | None = None) -> tuple[np.ndarray, list[str]]:
-    """The updates in each pass, and how each group of vectors ended. Rows without a side are not visited."""
-    settings, visited = learner.settings, None if batch.sides.min() >= 0 else np.flatnonzero(batch.sides >= 0)
-    n_rows, n_columns = len(batch.sides if visited is None else visited), batch.X.shape[1]
-    limit = _PASSES_WITH_TOLERANCE if settings.max_iter == "auto" else settings.max_iter
+def pass_limit(settings: Settings, n_rows: int, n_columns: int) -> int:
+    """The most passes, or for an automatic run those before which it cannot stall."""
     if settings.automatic:
-        limit = max(4, _FREE_WORK // (n_rows * (n_columns + _ROW_OVERHEAD)))
-    per_call = visits_per_call(batch, learner)
-    plateau = None if settings.tolerance is None else _Plateau(batch, learner, validation)
-    mistakes, order, first_visit = list[int](), np.zeros(0, np.uint32), learner.n_visits
+        return max(4, _FREE_WORK // (n_rows * (n_columns + ROW_OVERHEAD)))
+    return _PASSES_WITH_TOLERANCE if settings.max_iter == "auto" else settings.max_iter
+
+
+def run_passes(course: Course, learner: Learner, validation: np.ndarray | None = None) -> tuple[np.ndarray, list[str]]:
+    """The updates in each pass, and how each group of vectors ended."""
+    settings, n_rows, n_columns = learner.settings, course.n_rows, course.n_columns
+    limit, per_call = pass_limit(settings, n_rows, n_columns), course.passes_per_call(learner)
+    plateau = None if settings.tolerance is None else _Plateau(course, learner, validation)
+    mistakes, first_visit = list[int](), learner.n_visits
     endings = np.full(learner.n_groups, "", dtype=object)
     while not endings.all() and (len(mistakes) < limit or (settings.automatic and not stalled(mistakes, n_columns))):
         # Short passes run many to a call. Those after a clean one change nothing, and are not counted.
         done = len(mistakes)
-        n_passes = 1 if plateau or settings.verbose else max(1, min(limit - done, per_call // n_rows, done + 8))
-        if settings.shuffle or len(order) != n_passes * n_rows:
-            order = visit_order(n_rows, settings, first_visit // n_rows + done, n_passes)
-            order = order if visited is None else visited[order].astype(np.uint32)
-        counts, busy = np.zeros(n_passes, np.int64), np.zeros(learner.n_groups, bool)
-        for start in range(0, len(order), per_call):
-            notes = learner.learn(batch, order[start : start + per_call])
-            ends = np.searchsorted(
-                notes["visit"], (n_rows * np.arange(n_passes + 1) - start).clip(0, per_call).astype(np.int32)
-            )
+        n_passes = 1 if plateau or settings.verbose else max(1, min(limit - done, per_call, done + 8))
+        counts, busy, start = np.zeros(n_passes, np.int64), np.zeros(learner.n_groups, bool), 0
+        for batch, order in course.passes(learner, first_visit // n_rows + done, n_passes):
+            notes, edges = learner.learn(batch, order), n_rows * np.arange(n_passes + 1) - start
+            ends = np.searchsorted(notes["visit"], np.minimum(np.maximum(edges, 0), len(order)).astype(np.int32))
+            start += len(order)
             counts += np.diff(ends) >> learner.joint
             busy[notes["vector"][ends[-2] :] if learner.n_groups > 1 else np.s_[: len(notes) - ends[-2]]] = True
             report("Training", done + start / n_rows, None if settings.automatic else limit)
         if not (settings.penalised or busy.all()):
-            endings[~busy & _confirmed(batch, learner) & (endings == "")] = "converged"
+            endings[~busy & _confirmed(course, learner) & (endings == "")] = "converged"
         mistakes += [*np.trim_zeros(counts, "b").tolist(), 0] if (endings == "converged").all() else counts.tolist()
         if settings.verbose:
             print(f"Pass {len(mistakes):,}: {mistakes[-1]:,} updates")
@@ -57,22 +53,17 @@ def run_passes(batch: Batch, learner: Learner, validation: np.ndarray | None = N
     return np.array(mistakes), [ending or ("stalled" if settings.automatic else "max_iter") for ending in endings]
 
 
-def visits_per_call(batch: Batch, learner: Learner) -> int:
-    work = (batch.cells_per_row + _ROW_OVERHEAD) * learner.n_vectors
-    return int(min(_VISITS_PER_CALL, _WORK_PER_CALL / work)) + 1
-
-
 def stalled(mistakes: list[int], n_columns: int) -> bool:
     """The solver's cost grows with the columns, so on wide rows a last few mistakes are worth waiting out."""
     falling = mistakes[-1] < 0.7 * min(mistakes[:-2])
     return not (falling or (mistakes[-1] < n_columns / 50 and len(mistakes) < 100))
 
 
-def _confirmed(batch: Batch, learner: Learner) -> np.ndarray | bool:
+def _confirmed(course: Course, learner: Learner) -> np.ndarray | bool:
     """Rows picked at random can miss a mistake, so a clean pass of them is confirmed on every row."""
     if learner.settings.shuffle != "replace":
         return True
-    return lowest_margins(learner.scores(batch), batch.sides, learner.joint) > learner.settings.margin
+    return lowest_margins(learner.scores(course.batch), course.batch.sides, learner.joint) > learner.settings.margin
 
 
 def lowest_margins(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.ndarray:
@@ -87,8 +78,8 @@ def lowest_margins(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.nda
 class _Plateau:
     """scikit-learn's test: `n_iter_no_change` passes in a row that do not beat the best by `tol`."""
 
-    def __init__(self, batch: Batch, learner: Learner, validation: np.ndarray | None) -> None:
-        self.batch, self.learner, self.validation = batch, learner, validation
+    def __init__(self, course: Course, learner: Learner, validation: np.ndarray | None) -> None:
+        self.course, self.learner, self.validation = course, learner, validation
         self.best, self.waited = np.full(learner.n_groups, np.inf), np.zeros(learner.n_groups, int)
 
     def reached(self, n_rows: int) -> np.ndarray:
@@ -100,9 +91,9 @@ class _Plateau:
     def _cost(self, n_rows: int) -> np.ndarray:
         learner, settings = self.learner, self.learner.settings
         if self.validation is not None:
-            rows, sides = self.validation
-            weights = None if self.batch.row_weights is None else self.batch.row_weights[rows, 1]
-            return np.average(errors_of(learner.scores(self.batch, rows), sides, learner.joint), 0, weights)
+            (rows, sides), batch = self.validation, self.course.batch
+            weights = None if batch.row_weights is None else batch.row_weights[rows, 1]
+            return np.average(errors_of(learner.scores(batch, rows), sides, learner.joint), 0, weights)
         assert learner.losses is not None
         cost, learner.losses[:] = learner.losses / n_rows, 0.0
         if settings.penalised:

@@ -39,6 +39,7 @@ class Training(Reportable):
     theorem_applies: bool  # A penalty, row weights or starting weights void it.
     verdict: Verdict | VerdictTable | None = None
     bounds: tuple[MistakeBound, ...] = ()  # One for each group of vectors, once they have been asked for.
+    mixed: bool = False  # Trained by iterative parameter mixing, where the bound is on passes.
     _problem: Problem | None = None
 
     @property
@@ -64,6 +65,10 @@ class Training(Reportable):
 
     def summary(self, lines: Sequence[int] | None = None) -> str:
         text = [self.headline()]
+        if self.mixed:
+            text.append(
+                "Trained by iterative parameter mixing, for which the theorem bounds the passes, not the updates."
+            )
         if len(self.bounds) == 1:
             text.append(self.bounds[0].headline())
         elif self.bounds:

@@ -7,10 +7,10 @@ import numpy as np
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Cells, require_finite
 from novikoff.training.batch import Batch
+from novikoff.training.courses import stretches
 from novikoff.training.learner import Learner, widening
 from novikoff.training.linear import Model
 from novikoff.training.orders import visit_order
-from novikoff.training.passes import visits_per_call
 from novikoff.training.result import Training
 from novikoff.training.settings import Settings
 from novikoff.training.train import new_learner
@@ -40,7 +40,11 @@ class Stream:
     @classmethod
     def after(cls, learner: Learner, training: Training, classes: np.ndarray) -> Self | None:
         """Carry on from a run, if what it kept is what a stream would keep."""
-        if training.kept != _keep(learner.settings) or (training.verdict is not None and training.kept == "last"):
+        if (
+            training.mixed
+            or training.kept != _keep(learner.settings)
+            or (training.verdict is not None and training.kept == "last")
+        ):
             return None
         learner.resume()
         return cls(learner, classes)
@@ -86,5 +90,5 @@ class Stream:
             self.learner.mix_vectors(widening(np.searchsorted(classes, self.classes), len(classes)))
             self._name(classes)
         order = visit_order(len(sides), self.learner.settings, self.learner.n_visits, 1)
-        for start in range(0, len(order), step := visits_per_call(batch, self.learner)):
-            self.learner.learn(batch, order[start : start + step])
+        for stretch in stretches(batch, order, self.learner):
+            self.learner.learn(*stretch)

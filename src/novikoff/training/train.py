@@ -18,11 +18,13 @@ from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem, survey
 from novikoff.separability.verdict import Verdict, verdict_of
 from novikoff.training.batch import Batch
+from novikoff.training.courses import Course, StreamedCourse
 from novikoff.training.keepers import KEEPERS
 from novikoff.training.kernel_learner import KernelLearner
 from novikoff.training.kernels import Kernel
 from novikoff.training.learner import Learner
 from novikoff.training.linear import LinearModel, Model
+from novikoff.training.mixing import mix_passes
 from novikoff.training.orders import held_out
 from novikoff.training.passes import run_passes
 from novikoff.training.result import Training
@@ -54,7 +56,19 @@ def train(
 ) -> Trained:
     """`row_weights` scales a row's updates: one column for its own class, and one for the others in "ovr"."""
     table, question = problem.table, problem.question
-    assert isinstance(table, MemoryTable)
+    start = np.zeros((question.n_vectors, table.n_columns + 1)) if start is None else start
+    bounded = not (settings.penalised or kernel or start.any() or row_weights is not None)
+    keep = "averaged" if settings.keep == "auto" and settings.automatic else settings.keep
+    if not isinstance(table, MemoryTable):
+        if kernel or row_weights is not None or needs_memory(settings, table.remote):
+            raise InputError(
+                "Kernels, row weights, early stopping, the pocket and random picks need the table in memory."
+                " On Dask, so do penalties, tol and voting."
+            )
+        if table.remote:
+            return conclude(problem, *mix_passes(problem, settings, start), bounded)
+        learner = new_learner(start, settings, keep)
+        return conclude(problem, learner, *run_passes(StreamedCourse(problem), learner), bounded)
     sides, validation = question.sides_of(table.labels), None
     if settings.early_stopping:
         rows = held_out(sides, settings.validation_fraction, settings.seed)
@@ -72,24 +86,26 @@ def train(
     if settings.shuffle == "replace" or sides.min() < 0 or kernel:  # Otherwise the first pass meets every cell.
         survey(problem.table)
     batch = Batch(table.cells.rows(), sides, row_weights, table.names)
-    start = np.zeros((question.n_vectors, table.n_columns + 1)) if start is None else start
     if kernel is None:
-        learner = new_learner(
-            start, settings, "averaged" if settings.keep == "auto" and settings.automatic else settings.keep
-        )
+        learner = new_learner(start, settings, keep)
     else:
         require(settings.keep != "pocket", "With a kernel, keep", settings.keep, "another choice")
         require(not settings.penalised, "With a kernel, penalty", settings.penalty, "None")
         learner = KernelLearner(batch, question.n_vectors, kernel, settings)
-    mistakes, endings = run_passes(batch, learner, validation)
-    if not np.isfinite(learner.last()).all():
-        raise InputError("The weights overflowed a float. Scale the columns down, or lower eta0.")
-    bounded = not (settings.penalised or kernel or start.any() or row_weights is not None)
-    return conclude(problem, learner, mistakes, endings, bounded)
+    return conclude(problem, learner, *run_passes(Course(batch), learner, validation), bounded)
+
+
+def needs_memory(settings: Settings, remote: bool) -> bool:
+    local_only = settings.penalised or settings.tolerance is not None or settings.keep == "voted"
+    return (
+        settings.early_stopping or settings.keep == "pocket" or settings.shuffle == "replace" or (remote and local_only)
+    )
 
 
 def conclude(problem: Problem, learner: Learner, mistakes: np.ndarray, endings: list[str], bounded: bool) -> Trained:
     """Choose the weights to keep, after asking the solver where the settings call for it."""
+    if not np.isfinite(learner.last()).all():
+        raise InputError("The weights overflowed a float. Scale the columns down, or lower eta0.")
     settings, keep, verdict = learner.settings, learner.settings.keep, None
     if settings.automatic and not isinstance(learner, KernelLearner):
         model, keep, endings, verdict = _finished(problem, learner, endings)
@@ -99,7 +115,17 @@ def conclude(problem: Problem, learner: Learner, mistakes: np.ndarray, endings: 
     reason = min(endings, key=_WORST_FIRST.index)
     return Trained(
         model,
-        Training(reason, learner.n_updates, mistakes, keep, settings, bounded, verdict, _problem=problem),
+        Training(
+            reason,
+            learner.n_updates,
+            mistakes,
+            keep,
+            settings,
+            bounded,
+            verdict,
+            mixed=problem.table.remote,
+            _problem=problem,
+        ),
         learner,
     )
 

@@ -6,7 +6,16 @@ import numpy as np
 
 from novikoff.proof.errors import InputError
 from novikoff.proof.labels import as_column, plain
+from novikoff.proof.table import MemoryTable, Table
 from novikoff.separability.wording import listed
+
+
+def row_weights_for(table: Table, class_weight: Any, sample_weight: Any) -> np.ndarray | None:
+    if isinstance(table, MemoryTable):
+        return row_weights_of(table.classes, table.labels, class_weight, sample_weight)
+    if class_weight is not None or sample_weight is not None:
+        raise InputError("Class and sample weights need the table in memory.")
+    return None
 
 
 def row_weights_of(classes: np.ndarray, labels: np.ndarray, class_weight: Any, sample_weight: Any) -> np.ndarray | None:

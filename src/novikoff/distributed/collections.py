@@ -1,0 +1,110 @@
+"""Dask arrays and data frames as tables."""
+
+from collections.abc import Callable
+from typing import Any
+
+import dask
+import dask.array as da
+import numpy as np
+import polars as pl
+
+from novikoff.distributed.parts import DaskParts
+from novikoff.files.frames import LABEL, FrameSource
+from novikoff.files.partitions import CHANGED, PartitionedTable, Parts
+from novikoff.files.sheet import Sheet
+from novikoff.proof.errors import InputError
+from novikoff.proof.labels import as_column, encode
+from novikoff.proof.matrices import Cells
+from novikoff.proof.table import Source, Table
+from novikoff.regression.design import Design
+from novikoff.regression.response import response_of
+
+
+def _chunks(array: Any) -> list[Any]:
+    # Unoptimised graphs let X and y share the tasks that make them both.
+    return list(array.rechunk(dict.fromkeys(range(1, array.ndim), -1)).to_delayed(optimize_graph=False).ravel())
+
+
+class ArraySource(Source):
+    def __init__(self, X: Any) -> None:
+        if X.ndim != 2:
+            raise InputError(f"X must be 2-D, but its shape is {X.shape}.")
+        self._X = X
+
+    def table(self, y: Any) -> Table:
+        return self._table(y, encode)[0]
+
+    def design(self, y: Any, formula: str | None, family: str, weights: Any, drop: bool, intercept: bool) -> Design:
+        if formula or weights is not None or drop:
+            raise InputError("Formulas, weights and dropping rows need a Dask data frame, not an array.")
+        table, found = self._table(
+            np.sign(y) if family == "poisson" else y,
+            lambda values: response_of(values, family, np.zeros(len(values), int)),
+        )
+        return Design(table, family, found.sides, found.outcomes, "y", np.zeros(0, np.int64), True)
+
+    def _table(self, y: Any, coder: Callable[[np.ndarray], Any]) -> tuple[Table, Any]:
+        """`coder` turns the distinct labels into classes, and each label's position among them."""
+        X = self._X
+        if y is None:
+            raise InputError("y is missing: give one value for each row.")
+        y = y.to_dask_array() if hasattr(y, "to_dask_array") else da.asarray(y)
+        if not np.isnan([X.shape[0], y.shape[0]]).any():
+            if X.shape[0] != y.shape[0]:
+                raise InputError(f"X has {X.shape[0]:,} rows but y has {y.shape[0]:,}.")
+            y = y.rechunk({0: X.chunks[0]})
+        if X.numblocks[0] != y.numblocks[0]:
+            raise InputError("X and y must have the same partitions, or known lengths.")
+
+        def census(labels: Any) -> tuple[int, np.ndarray]:
+            return len(labels), encode(as_column(labels, len(labels)))[0] if len(labels) else np.asarray(labels).ravel()
+
+        sizes, seen = zip(*DaskParts(_chunks(y), len).gather(census), strict=True)
+        if sum(sizes) == 0:
+            raise InputError("X has no rows.")
+        values = encode(np.concatenate(seen))[0]
+        classes, positions, *_ = coded = coder(values)
+
+        def convert(part: Any) -> Any:
+            cells, labels = part
+            if cells.shape[0] == len(labels) == 0:
+                return None
+            own, places = encode(as_column(labels, cells.shape[0]))
+            if not np.isin(own, values).all():
+                raise InputError(CHANGED)
+            return Cells(cells).rows(), positions[np.searchsorted(values, own)][places]
+
+        parts = DaskParts([dask.delayed(pair) for pair in zip(_chunks(X), _chunks(y), strict=True)], len)
+        return PartitionedTable(parts, convert, list(sizes), classes, X.shape[1], None), coded
+
+    def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
+        X = self._X.rechunk({1: -1})
+        layout = {"chunks": (X.chunks[0], like.shape[1:])} if like.ndim == 2 else {"drop_axis": 1}
+        return X.map_blocks(
+            lambda part: function(part) if part.shape[0] else like, meta=like, dtype=like.dtype, **layout
+        )
+
+
+def _sheet(frame: Any, labels: Any) -> Sheet:
+    columns = pl.from_pandas(frame.rename(columns=str))
+    if labels is not None:
+        columns = columns.with_columns(pl.from_pandas(labels.to_frame(LABEL)).to_series())
+    return Sheet(columns, np.arange(len(columns)))
+
+
+class DaskFrameSource(FrameSource):
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+
+    def parts(self, y: Any) -> Parts:
+        frames = self._frame.to_delayed()
+        if y is not None and getattr(y, "npartitions", None) != len(frames):
+            raise InputError("y must be a column's name, or a Dask series with the same partitions as X.")
+        labels = [None] * len(frames) if y is None else y.to_delayed()
+        return DaskParts(list(map(dask.delayed(_sheet), frames, labels)), lambda sheet: len(sheet.lines))
+
+    def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
+        visit = dask.delayed(lambda part: function(part) if len(part) else like, pure=False)
+        return da.concatenate(
+            [da.from_delayed(visit(part), (np.nan, *like.shape[1:]), meta=like) for part in self._frame.to_delayed()]
+        )
