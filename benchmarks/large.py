@@ -62,9 +62,7 @@ def generated(folder):
                 verdict.separable is not flipped and (not flipped or 13 * PART + 7 in verdict.witness_rows),
                 "the verdict",
             )
-            print(
-                f"{verdict.word} in {time.perf_counter() - start:.0f} s; at most {max(sizes) / 1e6:.1f} MB came back from a scan"
-            )
+            print(f"{verdict.word} in {time.perf_counter() - start:.0f} s; most from a scan: {max(sizes) / 1e6:.1f} MB")
             target("Scans", verdict.n_scans, at_most=8)
         target("Peak memory of a worker, GB", max(client.run(peak_bytes).values()) / 1e9, at_most=2)
     target("Peak memory of this process, with any jobs before, GB", peak_bytes() / 1e9, at_most=2)

@@ -95,7 +95,7 @@ def test_python_sources_in_parts(tmp_path, flipped):
         model = nk.Perceptron().fit(*source)
         assert ("parameter mixing" in str(model.training_)) == ("dask" in str(type(source[0])))
         if not isinstance(source[1], str):
-            assert np.mean(np.asarray(model.predict(source[0])) == y) >= (0.6 if flipped else 1)
+            assert np.mean(np.asarray(model.predict(source[0])) == y) >= (0.85 if flipped else 1)
 
 
 def test_mixing_converges_within_its_bound():

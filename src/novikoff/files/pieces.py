@@ -122,7 +122,10 @@ class LazyParts(Parts):
         self._lazy = lazy
 
     def __iter__(self) -> Iterator[Sheet]:
-        first = 0
-        for frame in self._lazy.collect_batches(chunk_size=PIECE_BYTES // (8 * len(self._lazy.collect_schema())) + 1):
-            yield Sheet(frame, np.arange(first, first + len(frame)))
-            first += len(frame)
+        first, size = 0, PIECE_BYTES // (8 * len(self._lazy.collect_schema())) + 1
+        try:
+            for frame in self._lazy.collect_batches(chunk_size=size):
+                yield Sheet(frame, np.arange(first, first + len(frame)))
+                first += len(frame)
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise InputError(f"The frame cannot be read, or its source changed between two scans: {error}") from None

@@ -30,6 +30,7 @@ from novikoff.training.passes import run_passes
 from novikoff.training.result import Training
 from novikoff.training.settings import Settings, require
 
+_SAMPLE_CELLS = 2**22
 _WORST_FIRST = ("undecided", "max_iter", "stalled", "inseparable", "tol", "early_stopping", "corrected", "converged")
 
 
@@ -66,9 +67,12 @@ def train(
                 " On Dask, so do penalties, tol and voting."
             )
         if table.remote:
-            return conclude(problem, *mix_passes(problem, settings, start), bounded)
-        learner = new_learner(start, settings, keep)
-        return conclude(problem, learner, *run_passes(StreamedCourse(problem), learner), bounded)
+            trained = conclude(problem, *mix_passes(problem, settings, start), bounded)
+        else:
+            learner = new_learner(start, settings, keep)
+            trained = conclude(problem, learner, *run_passes(StreamedCourse(problem), learner), bounded)
+        unfinished = settings.keep == "auto" and trained.training.kept == "averaged"
+        return _or_from_a_sample(problem, trained) if unfinished and settings.shuffle else trained
     sides, validation = question.sides_of(table.labels), None
     if settings.early_stopping:
         rows = held_out(sides, settings.validation_fraction, settings.seed)
@@ -93,6 +97,17 @@ def train(
         require(not settings.penalised, "With a kernel, penalty", settings.penalty, "None")
         learner = KernelLearner(batch, question.n_vectors, kernel, settings)
     return conclude(problem, learner, *run_passes(Course(batch), learner, validation), bounded)
+
+
+def _or_from_a_sample(problem: Problem, trained: Trained) -> Trained:
+    """Shuffling within blocks cannot undo a file that is sorted by class. An even sample can be shuffled whole,
+    so its average is kept if that gets more of the sample right."""
+    settings = replace(trained.training.settings, max_iter=5, keep="averaged", verbose=0)
+    sample = problem.sample(_SAMPLE_CELLS // problem.table.n_columns + 1)
+    batch, start = Batch(sample.X, sample.own.astype(np.int32)), np.zeros_like(trained.learner.last())
+    run_passes(Course(batch), learner := new_learner(start, settings, "averaged"))
+    model = max(trained.model, learner.kept("averaged"), key=lambda own: (own.evaluate(batch.X)[1] == sample.own).sum())
+    return trained._replace(model=model)
 
 
 def needs_memory(settings: Settings, remote: bool) -> bool:
