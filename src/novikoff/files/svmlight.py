@@ -31,7 +31,8 @@ def read_svmlight(data: bytes, options: ReadOptions) -> tuple[Sheet, Any, bool]:
         (b"\t", rb"\t", b" "),
     ):
         data = re.sub(pattern, replacement, data) if mark in data else data
-    if b"\n " in data or data.startswith(b" "):
+    codes = np.frombuffer(data, np.uint8)
+    if data.startswith(b" ") or (codes[np.flatnonzero(codes[:-1] == 10) + 1] == 32).any():  # Quicker than a search.
         data = re.sub(rb"(?m)^ +", b"", data)
     # With one token to a line, the file is CSV with colons. Each label is moved to a third column.
     tokens = (b"::=" + data.replace(b"\n", b"\n::=")).translate(_ONE_TOKEN_A_LINE)
@@ -63,7 +64,11 @@ def read_svmlight(data: bytes, options: ReadOptions) -> tuple[Sheet, Any, bool]:
             raise InputError(f"Line {np.argmax(X.indptr != indptr)} gives one index twice.")
     wanted = (labels != "=").to_numpy() & ~np.isin(np.arange(1, len(labels) + 1), options.skip_lines)
     sheet = Sheet(labels.str.slice(1).rename("first").to_frame(), np.arange(1, len(labels) + 1)).take(wanted)
-    return sheet, X if wanted.all() else X[: wanted.sum()] if wanted[: wanted.sum()].all() else X[wanted], zero_based
+    if (np.diff(indptr)[~wanted] == 0).all():  # Only empty lines go, so no cell has to move.
+        X = sparse.csr_array(
+            (X.data, X.indices, X.indptr[np.append(wanted, True)]), shape=(len(sheet.lines), X.shape[1])
+        )
+    return sheet, X if X.shape[0] == len(sheet.lines) else X[wanted], zero_based
 
 
 def _broken(data: bytes) -> InputError:

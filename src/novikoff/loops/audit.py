@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.lanes import WIDTH, fused, load, spread, total
-from novikoff.loops.rows import EPSILON, TINY, add_row, cell, estimate_dot, extent
+from novikoff.loops.rows import EPSILON, TINY, add_row, cell, estimate_dot, extent, products
 from novikoff.loops.storage import Rows
 
 PROGRESS, GROWTH, SQUEEZE, ANGLE, BOUND = range(5)
@@ -30,15 +29,6 @@ def squared_lengths(X: Rows, lengths: np.ndarray) -> None:
         start, stop = extent(X, i)
         for position in range(start, stop):
             lengths[i] += cell(X, i, start, position)[1] ** 2
-
-
-@inlined
-def _products(w: np.ndarray, star: np.ndarray) -> tuple[float, float]:
-    along = square = spread(0.0)
-    for position in range(0, w.size, WIDTH):
-        part = load(w, position)
-        along, square = fused(part, load(star, position), along), fused(part, part, square)
-    return total(along), total(square)
 
 
 @inlined
@@ -74,7 +64,7 @@ def check_updates(
             add_row(X, i, steps[place], own)
             own[-1] += steps[place] * x0
             after += sign * (estimate_dot(X, i, own, None)[0] + own[-1] * x0)
-        along, square = _products(w, star)
+        along, square = products(w, star)
         old, new, length = np.sqrt(sums[1]), np.sqrt(square), np.sqrt(parts * (lengths[i] + x0))
         count = marks[0] = marks[0] + 1
         slip, square_slip = rounding * (old + new + radius) + TINY, 2 * rounding * (old + radius) ** 2 + TINY

@@ -32,7 +32,7 @@ def sweep_classes(
     row_weights: np.ndarray | None,
     penalty: Penalty | None,
     losses: np.ndarray | None,
-    ahead: int,
+    ahead: int | None,
     notes: np.ndarray,
     joint: bool,
     dots: np.ndarray,

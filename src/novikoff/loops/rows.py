@@ -68,9 +68,22 @@ def _prefetch_lanes(X: Rows, row: Any, column: Any) -> Any:
     def ask(X: Rows, row: int, column: int) -> None:
         prefetch(X, np.intp(row) * X.shape[1] + column)
         if two_lines:
-            prefetch(X, np.intp(row) * X.shape[1] + min(column + 8, X.shape[1] - 1))
+            prefetch(X, np.intp(row) * X.shape[1] + column + 8)
 
     return (lambda X, row, column: None) if isinstance(row, types.NoneType) else ask
+
+
+@chosen_by_type
+def _prefetch_end(X: Rows, row: Any, last: Any) -> Any:
+    """The lines from column `last` on, and none past the row: in a shuffled pass those would be wasted."""
+
+    def ask(X: Rows, row: int, last: int) -> None:
+        start, stop = extent(X, row)
+        prefetch(X, start + last)
+        prefetch(X, min(start + last + 8, stop - 1))
+        prefetch(X, stop - 1)
+
+    return (lambda X, row, last: None) if isinstance(row, types.NoneType) else ask
 
 
 @chosen_by_type
@@ -85,8 +98,7 @@ def estimate_dot(X: Rows, i: Any, w: Any, soon: Any) -> Any:
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
         sums = load_first(X, start + last, n_columns - last) * load(w, last)
         sizes = magnitude(sums)
-        _prefetch_lanes(X, soon, last)
-        _prefetch_lanes(X, soon, n_columns - 1)
+        _prefetch_end(X, soon, last)
         for column in range(0, last, WIDTH):
             _prefetch_lanes(X, soon, column)
             products = load(X, start + column) * load(w, column)
@@ -107,7 +119,7 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
         tail = load_first(X, start + last, n_columns - last)
         sizes = tail
-        _prefetch_lanes(X, soon, last)
+        _prefetch_end(X, soon, last)
         for k in range(0, n_classes, 5):  # Five classes share each load of the row.
             a, top = k * stride, (n_classes - 1) * stride
             b, c = min(a + stride, top), min(a + 2 * stride, top)
@@ -177,6 +189,16 @@ def weight_reach(X: Rows, W: Any) -> Any:
     return dense if is_dense(X) and W.ndim == 2 else lambda X, W: 0.0
 
 
+@inlined
+def products(w: np.ndarray, other: np.ndarray) -> tuple[float, float]:
+    """w.other and w.w, for padded weights."""
+    along = square = spread(0.0)
+    for position in range(0, w.size, WIDTH):
+        part = load(w, position)
+        along, square = fused(part, load(other, position), along), fused(part, part, square)
+    return total(along), total(square)
+
+
 @chosen_by_type
 def add_row(X: Rows, i: Any, step: Any, w: Any) -> Any:
     """w += step * x."""
@@ -224,15 +246,18 @@ def _prefetch_sparse(X: Rows, soon: Any, later: Any) -> Any:
     return (lambda X, soon, later: None) if is_dense(X) or _is_gram(X) else sparse
 
 
-@inlined
-def upcoming(X: Rows, sides: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> int:
-    """The row that is `ahead` visits on. Asks for its side and, if it is sparse, its cells."""
-    last = len(order) - 1
-    soon = order[np.uintp(min(visit + ahead, last))]
-    if ahead:
+@chosen_by_type
+def upcoming(X: Rows, sides: Any, order: Any, visit: Any, ahead: Any) -> Any:
+    """The row that is `ahead` visits on, or None if that is None. Asks for its side and, if sparse, its cells."""
+
+    def ask(X: Rows, sides: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> int:
+        last = len(order) - 1
+        soon = order[np.uintp(min(visit + ahead, last))]
         prefetch(sides, soon)
         _prefetch_sparse(X, soon, order[np.uintp(min(visit + 2 * ahead, last))])
-    return soon
+        return soon
+
+    return (lambda X, sides, order, visit, ahead: None) if isinstance(ahead, types.NoneType) else ask
 
 
 @chosen_by_type

@@ -14,6 +14,7 @@ costs nothing when it is, since Numba compiles that case separately.
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.leash import Leash, strays
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.rows import (
     add_row,
@@ -50,12 +51,13 @@ def sweep(
     row_weights: np.ndarray | None,
     penalty: Penalty | None,
     losses: np.ndarray | None,
-    ahead: int,
+    ahead: int | None,
     notes: np.ndarray,
+    leash: Leash | None,
 ) -> tuple[int, int]:
     """Two sides, numbered 0 and 1. Notes each update as (visit, vector, step).
 
-    Returns the number of notes and of visits. It stops early at a score that is not finite.
+    Returns the number of notes and of visits. It stops early at a score that is not finite, or off the leash.
     """
     count, b, rate = 0, bias[0], rates[0]
     for visit in range(len(order)):
@@ -73,6 +75,8 @@ def sweep(
             add_row(X, i, step / scale, w)
             bias[0] = b = b + step * x0
             count = note_update(notes, count, visit, 0, step)
+            if leash is not None and strays(leash, w, b):
+                return count, visit + 1
         after_update(penalty, X, i, w)
     return count, len(order)
 

@@ -8,7 +8,7 @@ from novikoff.loops.storage import as_rows, read_only
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Matrix, floats, require_finite
 
-_CACHED_BYTES = 2**20
+_NEAR_BYTES, _CACHED_BYTES = 2**20, 2**24
 
 
 class Batch:
@@ -28,7 +28,13 @@ class Batch:
         self.token = object()  # Lets a keeper recognise the batch without holding on to its rows.
         self.cells_per_row = X.size / len(sides)
         stored = X.size * X.dtype.itemsize
-        self.ahead = 0 if stored < _CACHED_BYTES else max(2, min(6144 * len(sides) // stored, 24))
+        self._stored = stored
+
+    def ahead(self, shuffled: bool) -> int | None:
+        """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
+        if self._stored < (_NEAR_BYTES if shuffled else _CACHED_BYTES):
+            return None
+        return max(2, min(8192 * len(self.sides) // self._stored, 24))
 
     def overflow(self, row: int) -> InputError:
         """Why a score was not finite. Cells are only looked at now, which saves sound data a pass."""

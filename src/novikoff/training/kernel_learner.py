@@ -60,7 +60,7 @@ class KernelLearner(Learner):
         """Sweep over a block, in an order that counts within it. Returns the notes and its new scores."""
         weights, values = as_weights(scores.T, sparse=False), Gram(np.ascontiguousarray(gram.T))
         row_weights = None if batch.row_weights is None else batch.row_weights[rows]
-        notes, made = self._sweep(values, read_only(batch.sides[rows]), order, weights, row_weights, 0)
+        notes, made = self._sweep(values, read_only(batch.sides[rows]), weights, row_weights, None, order)
         if made < len(order):
             raise batch.overflow(rows[order[made]])
         self._record(batch, rows[order], notes)

@@ -1,5 +1,6 @@
 """The weights as they stand, and the step that shows them more rows."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ from novikoff.training.batch import Batch, Updates
 from novikoff.training.keepers import Keeper
 from novikoff.training.linear import LinearModel
 from novikoff.training.settings import Settings
+from novikoff.training.skipping import Skipper
 
 _NEAREST_CACHE = 2**15
 
@@ -25,6 +27,7 @@ class Learner:
         self.n_visits = self.n_updates = 0
         self.keepers: dict[str, Keeper] = {}
         self.watchers: list[Callable[[Batch, Updates], None]] = []
+        self._skipper: Skipper | None = None
         self.penalty: Penalty | None = None
         self._adopt(start, settings)
 
@@ -53,19 +56,36 @@ class Learner:
     def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
         """Visit these rows. Returns the sweep's notes, whose visits count from the start of `order`."""
         self.model.lay_out(batch.sparse)
-        notes, made = self._sweep(batch.rows, batch.sides, order, self.model.weights, batch.row_weights, batch.ahead)
+        given = batch.rows, batch.sides, self.model.weights, batch.row_weights, batch.ahead(bool(self.settings.shuffle))
+        if (
+            len(order) >= 4 * len(batch.sides)
+            and self.n_vectors == 1
+            and not (batch.sparse or self.penalty or self._margin)
+        ):
+            if self._skipper is None or self._skipper.token is not batch.token:
+                self._skipper = Skipper(batch)
+            notes, made = self._skipper.sweep(batch, self.model, order, functools.partial(self._sweep, *given))
+        else:
+            notes, made = self._sweep(*given, order)
         if made < len(order):
             raise batch.overflow(order[made])
         self._record(batch, order, notes)
         return notes
 
     def _sweep(
-        self, rows: Rows, sides: np.ndarray, order: np.ndarray, weights: np.ndarray, row_weights: Any, ahead: int
+        self,
+        rows: Rows,
+        sides: np.ndarray,
+        weights: np.ndarray,
+        row_weights: Any,
+        ahead: Any,
+        order: np.ndarray,
+        leash: Any = None,
     ) -> tuple[np.ndarray, int]:
         notes = np.empty(len(order) * (2 if self.joint else self.n_vectors) + 1, NOTE)
         options = self._rates, self._x0, self._margin, row_weights, self.penalty, self.losses, ahead, notes
         if self.n_vectors == 1:
-            count, made = sweep(rows, sides, order, weights, self.model.intercept, *options)
+            count, made = sweep(rows, sides, order, weights, self.model.intercept, *options, leash)
         else:
             narrow = (
                 type(rows) is np.ndarray and self.penalty is None and len(order) > 8 and weights.nbytes > _NEAREST_CACHE
@@ -95,6 +115,7 @@ class Learner:
 
     def resume(self) -> None:
         """Let the classes that were stopped learn again."""
+        self._skipper = None
         if self._stopped:
             self.configure(self.settings)
 
