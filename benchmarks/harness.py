@@ -4,14 +4,21 @@ import math
 import time
 from statistics import geometric_mean
 
+from novikoff.loops.compiler import on_compile
+
 
 def timed(job, seconds=0.5, most=25):
-    """The best time of several runs, and the answer. A quick job is run once beforehand to warm it up."""
-    best, spent, runs = math.inf, 0.0, 0
+    """The best time of several runs, and the answer. A first run that had to compile does not count."""
+    best, spent, runs, warmed = math.inf, 0.0, 0, False
     while runs < 2 or (spent < seconds and runs < most):
-        start = time.perf_counter()
-        answer = job()
-        taken = time.perf_counter() - start
+        compilations = []
+        with on_compile(lambda: compilations.append(1)):
+            start = time.perf_counter()
+            answer = job()
+            taken = time.perf_counter() - start
+        if compilations and not warmed:
+            warmed = True
+            continue
         best, spent, runs = min(best, taken), spent + taken, runs + 1
         if taken > 5:
             break

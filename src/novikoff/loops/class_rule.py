@@ -5,7 +5,7 @@ import numpy as np
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.rows import add_row, dots_error, estimate_dots, reference_dot, refresh_copy, upcoming
-from novikoff.loops.rule import note_update, two_way_margin
+from novikoff.loops.rule import BROKEN, WRONG, judge, note_update
 from novikoff.loops.storage import Rows
 
 
@@ -51,7 +51,7 @@ def sweep_classes(
         i, first = order[visit], count
         own, scale = sides[i], before_score(penalty, X, i, W)
         size = estimate_dots(X, i, copy, dots, upcoming(X, sides, order, visit, ahead))
-        error, total = dots_error(copy, size, reach), 0.0
+        error = dots_error(copy, size, reach)
         own_weight = 1.0 if row_weights is None else row_weights[i, 0]
         if joint:
             rival, second = _best_rival(dots, scale, bias, own)
@@ -64,6 +64,8 @@ def sweep_classes(
                 rival = _best_rival(dots, scale, bias, own)[0]
                 mine, theirs = dots[own] * scale + bias[own], dots[rival] * scale + bias[rival]
             total = mine - theirs
+            if not np.isfinite(total):
+                return first, visit
             if total <= margin:
                 if losses is not None:
                     losses[0] += margin - total
@@ -71,15 +73,14 @@ def sweep_classes(
                 count = note_update(notes, count, visit, rival, -rates[0] * own_weight)
         for k in range(0 if joint else n_classes):
             y = 1.0 if k == own else -1.0
-            reached = two_way_margin(X, i, W[k], dots[k], error, scale, bias[k], y, margin)
-            total += reached * 0.0
-            if reached <= margin:
+            found = judge(X, i, W[k], dots[k], error, scale, bias[k], y, margin)
+            if found == BROKEN:
+                return first, visit
+            if found == WRONG:
                 if losses is not None:
                     losses[k] += margin - y * (reference_dot(X, i, W[k]) * scale + bias[k])
                 weight = 1.0 if row_weights is None else row_weights[i, int(k != own)]
                 count = note_update(notes, count, visit, k, y * rates[k] * weight)
-        if not np.isfinite(total):
-            return first, visit
         scale = before_update(penalty, W)
         for place in range(first, count):
             note = notes[place]

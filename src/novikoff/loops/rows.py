@@ -1,7 +1,7 @@
 """What a loop can do with one row. Dense, sparse and kernel rows differ here and nowhere else.
 
 The *reference* score adds a row's products in column order, without fusing. An *estimate* adds them in any
-order and comes with a bound on its distance from the reference. Weights come from `storage.as_weights`.
+order, and `dots_error` bounds its distance from the reference. Weights come from `storage.as_weights`.
 """
 
 from typing import Any
@@ -88,26 +88,38 @@ def _prefetch_end(X: Rows, row: Any, last: Any) -> Any:
 
 @chosen_by_type
 def estimate_dot(X: Rows, i: Any, w: Any, soon: Any) -> Any:
-    """x.w, and a bound on its distance from the reference.
+    """x.w. Unless it is None, the dense row `soon` is prefetched line by line, so that arithmetic hides the wait."""
 
-    Unless it is None, the dense row `soon` is prefetched line by line, so that arithmetic hides the wait.
-    """
-
-    def dense(X: Rows, i: int, w: np.ndarray, soon: Any) -> tuple[float, float]:
+    def dense(X: Rows, i: int, w: np.ndarray, soon: Any) -> float:
         n_columns = X.shape[1]
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
         sums = load_first(X, start + last, n_columns - last) * load(w, last)
-        sizes = magnitude(sums)
         _prefetch_end(X, soon, last)
         for column in range(0, last, WIDTH):
             _prefetch_lanes(X, soon, column)
-            products = load(X, start + column) * load(w, column)
-            sums, sizes = sums + products, sizes + magnitude(products)
-        # Both sums add the same rounded products, each within (n - 1) half-epsilons of their exact total.
-        return total(sums), total(sizes) * ((n_columns + 2) * EPSILON)
+            sums = fused(load(X, start + column), load(w, column), sums)
+        return total(sums)
 
     # Gathering sparse cells into vectors measured no faster than the reference.
-    return dense if is_dense(X) else lambda X, i, w, soon: (reference_dot(X, i, w), 0.0)
+    return dense if is_dense(X) else lambda X, i, w, soon: reference_dot(X, i, w)
+
+
+@chosen_by_type
+def row_size(X: Rows, i: Any) -> Any:
+    """No less than the sum of the row's magnitudes, or 0 if its estimate is exact."""
+
+    def measured(X: Rows, i: int) -> float:
+        n_columns = X.shape[1]
+        start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
+        sums = magnitude(load_first(X, start + last, n_columns - last))
+        for column in range(0, last, WIDTH):
+            sums = sums + magnitude(load(X, start + column))
+        return total(sums)
+
+    if is_dense(X) and X.dtype.bitwidth <= 16:
+        largest = 2.0**X.dtype.bitwidth
+        return lambda X, i: largest * X.shape[1]
+    return measured if is_dense(X) else lambda X, i: 0.0
 
 
 @chosen_by_type
@@ -157,9 +169,12 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
 
 @inlined
 def dots_error(W: np.ndarray, size: float, reach: float) -> float:
-    """How far `estimate_dots` can be from the reference when no weight exceeds `reach`."""
+    """How far an estimate can be from the reference when no weight exceeds `reach`.
+
+    Each of the two sums is within n half-epsilons of the exact one, relative to the products' magnitudes.
+    """
     narrowing = 2.0**-23 * reach + 2.0**-125 if W.itemsize == 4 else 0.0
-    return (size * reach + TINY) * ((W.shape[1] + 4) * EPSILON) + size * narrowing if size != 0.0 else 0.0
+    return (size * reach + TINY) * ((W.shape[-1] + 4) * EPSILON) + size * narrowing if size != 0.0 else 0.0
 
 
 @chosen_by_type
@@ -186,7 +201,7 @@ def weight_reach(X: Rows, W: Any) -> Any:
             sums = sums + magnitude(load(W, position))
         return total(sums)
 
-    return dense if is_dense(X) and W.ndim == 2 else lambda X, W: 0.0
+    return dense if is_dense(X) else lambda X, W: 0.0
 
 
 @inlined

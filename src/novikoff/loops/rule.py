@@ -17,25 +17,35 @@ from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.leash import Leash, strays
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.rows import (
+    EPSILON,
+    TINY,
     add_row,
+    dots_error,
     estimate_dot,
     reference_dot,
+    row_size,
     upcoming,
+    weight_reach,
 )
 from novikoff.loops.storage import Rows
 
 NOTE = np.dtype([("visit", np.int32), ("vector", np.int32), ("step", np.float64)], align=True)
+RIGHT, WRONG, BROKEN = range(3)
 
 
 @inlined
-def two_way_margin(
+def judge(
     X: Rows, i: int, w: np.ndarray, dot: float, error: float, scale: float, b: float, y: float, margin: float
-) -> float:
-    """y times the score. It is on the same side of `margin` as the reference, and finite if that is."""
-    low, high = y * ((dot - error) * scale + b), y * ((dot + error) * scale + b)
-    if not (np.isfinite(low + high) and (low > margin) == (high > margin)):
-        dot = reference_dot(X, i, w)
-    return y * (dot * scale + b)
+) -> int:
+    """What the reference score says of the row. One that is not finite is broken."""
+    reached, doubt = y * (dot * scale + b), 2 * error * scale + (4 * EPSILON * margin + TINY)
+    if margin + doubt < reached < np.inf:
+        return RIGHT
+    if -np.inf < reached < margin - doubt:
+        return WRONG
+    if error != 0.0:
+        reached = y * (reference_dot(X, i, w) * scale + b)
+    return BROKEN if not np.isfinite(reached) else RIGHT if reached > margin else WRONG
 
 
 @compiled
@@ -53,28 +63,36 @@ def sweep(
     losses: np.ndarray | None,
     ahead: int | None,
     notes: np.ndarray,
+    gauge: np.ndarray,
     leash: Leash | None,
 ) -> tuple[int, int]:
     """Two sides, numbered 0 and 1. Notes each update as (visit, vector, step).
 
     Returns the number of notes and of visits. It stops early at a score that is not finite, or off the leash.
+    `gauge` holds a ceiling on row sizes, and the visits that may still meet a row that it has not measured.
     """
-    count, b, rate = 0, bias[0], rates[0]
+    count, b, rate, reach = 0, bias[0], rates[0], weight_reach(X, w)
+    size, unmeasured = gauge[0], int(gauge[1])
+    gauge[1], error = max(unmeasured - len(order), 0), dots_error(w, size, reach)
     for visit in range(len(order)):
         i, soon = order[visit], upcoming(X, sides, order, visit, ahead)
         y, scale = 2.0 * sides[i] - 1.0, before_score(penalty, X, i, w)
-        dot, error = estimate_dot(X, i, w, soon)
-        reached = two_way_margin(X, i, w, dot, error, scale, b, y, margin)
-        if not np.isfinite(reached):
+        dot = estimate_dot(X, i, w, soon)
+        if visit < unmeasured and row_size(X, i) > size:
+            gauge[0] = size = 2 * row_size(X, i)
+            error = dots_error(w, size, reach)
+        found = judge(X, i, w, dot, error, scale, b, y, margin)
+        if found == BROKEN:
             return count, visit
-        if losses is not None and reached <= margin:
+        if losses is not None and found == WRONG:
             losses[0] += margin - y * (reference_dot(X, i, w) * scale + b)
         scale = before_update(penalty, w)
-        if reached <= margin:
+        if found == WRONG:
             step = y * rate if row_weights is None else y * rate * row_weights[i, 0]
             add_row(X, i, step / scale, w)
             bias[0] = b = b + step * x0
-            count = note_update(notes, count, visit, 0, step)
+            reach += abs(step / scale) * size
+            count, error = note_update(notes, count, visit, 0, step), dots_error(w, size, reach)
             if leash is not None and strays(leash, w, b):
                 return count, visit + 1
         after_update(penalty, X, i, w)

@@ -16,6 +16,7 @@ from novikoff.loops.rows import (
     extent,
     further_on,
     reference_dot,
+    row_size,
     weight_reach,
 )
 from novikoff.loops.storage import Rows, as_rows, as_weights, read_only
@@ -30,7 +31,7 @@ def _score_row(X: Rows, i: Any, W: Any, bias: Any, reach: Any, ahead: Any, dots:
     def one_vector(
         X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, ahead: int, dots: np.ndarray, scores: np.ndarray
     ) -> int:
-        dot, error = estimate_dot(X, i, W, i + ahead)
+        dot, error = estimate_dot(X, i, W, i + ahead), dots_error(W, row_size(X, i), reach)
         if not abs(dot + bias[0]) > error:
             dot = reference_dot(X, i, W)
         scores[i, 0] = score = dot + bias[0]

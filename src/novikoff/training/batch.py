@@ -4,11 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.loops.storage import as_rows, read_only
+from novikoff.loops.storage import Rows, as_rows, read_only
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Matrix, floats, require_finite
 
-_NEAR_BYTES, _CACHED_BYTES = 2**20, 2**24
+_NEAR_BYTES, _CACHED_BYTES = 2**19, 2**24
+
+
+def new_gauge() -> np.ndarray:
+    """With this, `rule.sweep` measures every row that it visits."""
+    return np.array([0.0, 2.0**62])
 
 
 class Batch:
@@ -27,19 +32,33 @@ class Batch:
         self.names, self.start, self.sparse = names, start, type(X) is not np.ndarray
         self.token = object()  # Lets a keeper recognise the batch without holding on to its rows.
         self.cells_per_row = X.size / len(sides)
-        stored = X.size * X.dtype.itemsize
-        self._stored = stored
+        self._stored, self.gauge = X.size * X.dtype.itemsize, new_gauge()
 
     def ahead(self, shuffled: bool) -> int | None:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
-        if self._stored < (_NEAR_BYTES if shuffled else _CACHED_BYTES):
+        if self._stored < _NEAR_BYTES if shuffled else self.sparse or self._stored < _CACHED_BYTES:
             return None
-        return max(2, min(8192 * len(self.sides) // self._stored, 24))
+        return max(3, min(4096 * len(self.sides) // self._stored, 6 if self.sparse else 10))
+
+    def expect_pass(self, n_visits: int) -> None:
+        """The next visits will meet every row that is ever visited, so no later ones need measure theirs."""
+        self.gauge[1] = min(self.gauge[1], n_visits)
 
     def overflow(self, row: int) -> InputError:
         """Why a score was not finite. Cells are only looked at now, which saves sound data a pass."""
         require_finite(self.X, self.start, self.names)
         return InputError(f"The score of row {self.start + int(row)} overflowed a float. Scale the columns down.")
+
+
+class Ground(NamedTuple):
+    """What a sweep runs on."""
+
+    rows: Rows
+    sides: np.ndarray
+    row_weights: np.ndarray | None
+    weights: np.ndarray
+    gauge: np.ndarray
+    ahead: int | None = None
 
 
 class Updates(NamedTuple):

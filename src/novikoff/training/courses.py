@@ -40,6 +40,8 @@ class Course:
         if learner.settings.shuffle or len(self._order) != count * self.n_rows:
             order = visit_order(self.n_rows, learner.settings, first, count)
             self._order = order if self._visited is None else self._visited[order]
+        if learner.settings.shuffle != "replace":
+            self.batch.expect_pass(self.n_rows)
         return stretches(self.batch, self._order, learner)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from novikoff.loops.storage import Gram, as_weights, read_only
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Matrix
-from novikoff.training.batch import Batch, Updates
+from novikoff.training.batch import Batch, Ground, Updates
 from novikoff.training.keepers import joined
 from novikoff.training.kernels import Kernel, KernelModel
 from novikoff.training.learner import Learner
@@ -60,7 +60,9 @@ class KernelLearner(Learner):
         """Sweep over a block, in an order that counts within it. Returns the notes and its new scores."""
         weights, values = as_weights(scores.T, sparse=False), Gram(np.ascontiguousarray(gram.T))
         row_weights = None if batch.row_weights is None else batch.row_weights[rows]
-        notes, made = self._sweep(values, read_only(batch.sides[rows]), weights, row_weights, None, order)
+        notes, made = self._sweep(
+            Ground(values, read_only(batch.sides[rows]), row_weights, weights, batch.gauge), order
+        )
         if made < len(order):
             raise batch.overflow(rows[order[made]])
         self._record(batch, rows[order], notes)

@@ -8,10 +8,11 @@ import numpy as np
 
 from novikoff.loops.class_rule import sweep_classes
 from novikoff.loops.lanes import WIDTH
+from novikoff.loops.leash import Leash
 from novikoff.loops.penalty import Penalty
 from novikoff.loops.rule import NOTE, sweep
-from novikoff.loops.storage import Rows, padded_zeros
-from novikoff.training.batch import Batch, Updates
+from novikoff.loops.storage import padded_zeros
+from novikoff.training.batch import Batch, Ground, Updates
 from novikoff.training.keepers import Keeper
 from novikoff.training.linear import LinearModel
 from novikoff.training.settings import Settings
@@ -56,48 +57,34 @@ class Learner:
     def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
         """Visit these rows. Returns the sweep's notes, whose visits count from the start of `order`."""
         self.model.lay_out(batch.sparse)
-        given = batch.rows, batch.sides, self.model.weights, batch.row_weights, batch.ahead(bool(self.settings.shuffle))
-        if (
-            len(order) >= 4 * len(batch.sides)
-            and self.n_vectors == 1
-            and not (batch.sparse or self.penalty or self._margin)
-        ):
+        ahead = batch.ahead(bool(self.settings.shuffle))
+        ground = Ground(batch.rows, batch.sides, batch.row_weights, self.model.weights, batch.gauge, ahead)
+        if len(order) >= 4 * len(batch.sides) and self._can_skip(batch):
             if self._skipper is None or self._skipper.token is not batch.token:
                 self._skipper = Skipper(batch)
-            notes, made = self._skipper.sweep(batch, self.model, order, functools.partial(self._sweep, *given))
+            notes, made = self._skipper.sweep(batch, self.model, order, functools.partial(self._sweep, ground))
         else:
-            notes, made = self._sweep(*given, order)
+            notes, made = self._sweep(ground, order)
         if made < len(order):
             raise batch.overflow(order[made])
         self._record(batch, order, notes)
         return notes
 
-    def _sweep(
-        self,
-        rows: Rows,
-        sides: np.ndarray,
-        weights: np.ndarray,
-        row_weights: Any,
-        ahead: Any,
-        order: np.ndarray,
-        leash: Any = None,
-    ) -> tuple[np.ndarray, int]:
+    def _can_skip(self, batch: Batch) -> bool:
+        return self.n_vectors == 1 and not (batch.sparse or self.penalty or self._margin)
+
+    def _sweep(self, ground: Ground, order: np.ndarray, leash: Leash | None = None) -> tuple[np.ndarray, int]:
+        rows, sides, row_weights, weights, gauge, ahead = ground
         notes = np.empty(len(order) * (2 if self.joint else self.n_vectors) + 1, NOTE)
+        given = rows, sides, order, weights, self.model.intercept
         options = self._rates, self._x0, self._margin, row_weights, self.penalty, self.losses, ahead, notes
         if self.n_vectors == 1:
-            count, made = sweep(rows, sides, order, weights, self.model.intercept, *options, leash)
+            count, made = sweep(*given, *options, gauge, leash)
         else:
-            narrow = (
-                type(rows) is np.ndarray and self.penalty is None and len(order) > 8 and weights.nbytes > _NEAREST_CACHE
-            )
-            copy = (
-                padded_zeros(weights.size).view(np.float32)[: weights.size].reshape(weights.shape)
-                if narrow
-                else weights
-            )
-            count, made = sweep_classes(
-                rows, sides, order, weights, self.model.intercept, *options, self.joint, self._dots, copy
-            )
+            copy, crowded = weights, len(order) > 8 and weights.nbytes > _NEAREST_CACHE
+            if crowded and type(rows) is np.ndarray and self.penalty is None:
+                copy = padded_zeros(weights.size).view(np.float32)[: weights.size].reshape(weights.shape)
+            count, made = sweep_classes(*given, *options, self.joint, self._dots, copy)
         return notes[:count], made
 
     def _record(self, batch: Batch, order: np.ndarray, notes: np.ndarray) -> None:
