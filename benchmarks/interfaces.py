@@ -11,6 +11,8 @@ import datasets
 import mantissa_perceptron
 import mlpack
 import numpy as np
+import pandas as pd
+import polars as pl
 from harness import Comparison, check, target, timed
 from sklearn.linear_model import Perceptron as Peer
 
@@ -71,12 +73,13 @@ def batch_predict(folder):
     X, y = datasets.gaussian(200_000, 100, flipped=0.05)
     wide = [("float64", X, y), ("float32", X.astype(np.float32), y), ("sparse", *datasets.words(100_000, 20_000, 60))]
     wide += [("10 classes", X, X[:, :10].argmax(axis=1)), ("Fortran order", np.asfortranarray(X), y)]
+    wide += [("pandas", pd.DataFrame(X), y), ("Polars", pl.DataFrame(X), y)]
     for kind, cases, least in ("floats", wide, 1), ("small integers", [("int8", (20 * X).astype(np.int8), y)], 3):
         table = Comparison(f"Batch predict on {kind}, against scikit-learn")
         for name, X, y in cases:
             model, peer = nk.Perceptron(max_iter=1).fit(X, y), Peer(max_iter=1).fit(X, y)
             ours, found = timed(lambda: model.predict(X))
-            scores = X @ model.coef_.T + model.intercept_
+            scores = (X.to_numpy() if hasattr(X, "columns") else X) @ model.coef_.T + model.intercept_
             check(np.mean(found == (scores[:, 0] > 0 if len(model.coef_) == 1 else scores.argmax(1))) > 0.9999, name)
             table.add(name, ours, timed(lambda: peer.predict(X))[0])
         table.finish(least=least)

@@ -39,6 +39,18 @@ def test_fast_path_is_the_textbook_loop(layout, dtype):
         assert model.predict(LAYOUTS[layout](X)).tolist() == positive
 
 
+@pytest.mark.parametrize("shuffle", ORDERS)
+def test_rows_of_very_different_sizes(shuffle):
+    """The rounding bound comes from the largest row met so far, which may be met late."""
+    random = np.random.default_rng(3)
+    for seed in range(60):
+        X, y = tie_heavy(random, np.float64)
+        X *= 10.0 ** np.sort(random.choice([-160, -8, 0, 0, 8, 100], (len(X), 1)), axis=0)
+        model = nk.Perceptron(max_iter=12, shuffle=shuffle, fit_intercept=False, random_state=seed).fit(X, y)
+        order = visit_order(len(y), Settings(shuffle=shuffle, seed=seed), 0, 12)
+        assert weights(model) == textbook(X, y, order, 0.0)[0]
+
+
 def test_rows_beyond_the_cache_and_passes_split_into_calls():
     X, y = datasets.gaussian(140_000, 2, flipped=0.1)
     model = nk.Perceptron(max_iter=1).fit(X, y)

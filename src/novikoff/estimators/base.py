@@ -3,6 +3,7 @@
 import dataclasses
 import numbers
 import warnings
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_random_state, column_or_1d, validate_data
 
+from novikoff.loops.threads import limited_to
 from novikoff.proof.errors import InputError
 from novikoff.proof.labels import as_column, encode
 from novikoff.proof.matrices import Cells
 from novikoff.proof.table import MemoryTable, Table, as_table, source_of
 from novikoff.training.linear import Model
 from novikoff.training.result import UNFINISHED, Training
-from novikoff.training.settings import Settings
+from novikoff.training.settings import Settings, is_whole, require
 
 _SETTINGS = [field.name for field in dataclasses.fields(Settings)]
 _READ_IN_PLACE = frozenset(map(np.dtype, "dfbBhHiIlL"))
@@ -34,6 +36,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         given, seed = vars(self), self.random_state
         seed = int(seed) if isinstance(seed, numbers.Integral) else check_random_state(seed).randint(2**31)
         return Settings(seed=seed, **{name: given[name] for name in _SETTINGS if name in given})
+
+    def _thread_limit(self) -> AbstractContextManager[None]:
+        n_jobs = getattr(self, "n_jobs", None)
+        require(n_jobs is None or is_whole(n_jobs, -(2**31)), "n_jobs", n_jobs, "a whole number or None")
+        return limited_to(n_jobs)
 
     def _cells(self, X: Any) -> Cells:
         try:
@@ -89,6 +96,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             and X.dtype in _READ_IN_PLACE
             and X.flags.c_contiguous
             and 0 < len(X) < 1000
+            and X.size < 2**16
         )
 
     def _report(self, training: Training) -> None:
@@ -104,7 +112,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             if broken < 0:
                 return scores, winners
         check_is_fitted(self)
-        return self._current().predict(self._checked_cells(X))
+        with self._thread_limit():
+            return self._current().predict(self._checked_cells(X))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One score per row for two classes, positive for the second; otherwise one per class."""

@@ -106,7 +106,8 @@ class Perceptron(Classifier):
             intercept_init = self.intercept_ if intercept_init is None else intercept_init
         start = _starting_weights(problem.question.n_vectors, table.n_columns, coef_init, intercept_init)
         weights = row_weights_for(table, self.class_weight, sample_weight)
-        self._model, training, learner = train(problem, settings, weights, start)
+        with self._thread_limit():
+            self._model, training, learner = train(problem, settings, weights, start)
         self._remember_columns(X, table.n_columns, table.names)
         self.classes_, self.t_ = table.classes, learner.n_visits + 1.0
         self._stream = Stream.after(learner, training, table.classes)

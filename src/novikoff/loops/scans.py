@@ -1,5 +1,6 @@
 """Passes that only read the rows."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,9 @@ from novikoff.loops.rows import (
     weight_reach,
 )
 from novikoff.loops.storage import Rows, as_rows, as_weights, read_only
+from novikoff.loops.threads import shared
 
+_ROWS_SIDE_BY_SIDE = 1024
 _MAGNITUDE = np.uint64(2**63 - 1)
 
 
@@ -57,13 +60,15 @@ def _score_row(X: Rows, i: Any, W: Any, bias: Any, reach: Any, ahead: Any, dots:
 
 
 @compiled
-def score_rows(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray, winners: Any) -> int:
-    """Score every row, and name its class unless `winners` is None. Classes are those of the reference scores.
+def score_rows(
+    X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, scores: np.ndarray, winners: Any, first: int, stop: int
+) -> int:
+    """Score these rows, and name their classes unless `winners` is None. Classes are those of the reference scores.
 
     Returns a row whose scores are not finite, or -1.
     """
     reach, ahead, broken = weight_reach(X, W), further_on(X, 0), -1
-    for i in range(len(scores)):
+    for i in range(first, stop):
         winner = _score_row(X, i, W, bias, reach, ahead, dots, scores)
         if winners is not None:
             winners[i] = winner
@@ -72,12 +77,38 @@ def score_rows(X: Rows, W: np.ndarray, bias: np.ndarray, dots: np.ndarray, score
     return broken
 
 
+def score_all(matrix: Any, W: np.ndarray, bias: np.ndarray, winners: np.ndarray | None) -> tuple[np.ndarray, int]:
+    """One column of scores per bias, and the first row whose scores are not finite or else -1."""
+    rows, scores = as_rows(matrix), np.empty((matrix.shape[0], len(bias)))
+
+    def some(first: int, stop: int) -> int:
+        return score_rows(rows, W, bias, np.empty(len(bias) + WIDTH), scores, winners, first, stop)
+
+    return scores, next((row for row in shared(some, len(scores), matrix.size * len(bias)) if row >= 0), -1)
+
+
 def scores_of(matrix: Any, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
-    """One column of scores per row of `coef`."""
     weights = as_weights(coef, sparse=not isinstance(matrix, np.ndarray))
-    scores, dots = np.empty((matrix.shape[0], len(coef))), np.empty(len(coef) + WIDTH)
-    score_rows(as_rows(matrix), weights, np.array(intercept, np.float64), dots, scores, None)
-    return scores
+    return score_all(matrix, weights, np.array(intercept, np.float64), None)[0]
+
+
+@compiled
+def _dot_columns(X: np.ndarray, coef: np.ndarray, dots: np.ndarray, first: int, stop: int) -> None:
+    for start in range(first, stop, _ROWS_SIDE_BY_SIDE):
+        end = min(start + _ROWS_SIDE_BY_SIDE, stop)
+        for j in range(X.shape[1]):
+            column = X[start:end, j]
+            for k in range(len(coef)):
+                sums, weight = dots[k, start:end], coef[k, j]
+                for i in range(len(sums)):
+                    sums[i] += column[i] * weight
+
+
+def reference_dots(X: np.ndarray, coef: np.ndarray) -> np.ndarray:
+    """For cells stored column by column, where many rows' reference sums can advance side by side."""
+    dots = np.zeros((len(coef), len(X)))
+    shared(functools.partial(_dot_columns, read_only(X), np.ascontiguousarray(coef), dots), len(X), X.size * len(coef))
+    return dots.T
 
 
 @intrinsic
@@ -124,7 +155,9 @@ def survey(matrix: Any, first: int, multiplier: np.uint64) -> tuple[int, float]:
     The checker computes the same sum on its own, in `proof.fingerprint`.
     """
     if isinstance(matrix, np.ndarray):
-        total, largest = _survey_run(read_only(matrix.reshape(-1)), np.uint64(first), multiplier)
+        cells = read_only(matrix.reshape(-1))
+        parts = shared(lambda a, b: _survey_run(cells[a:b], np.uint64(first + a), multiplier), cells.size, cells.size)
+        total, largest = sum(part[0] for part in parts) % 2**64, max(part[1] for part in parts)
     else:
         total, largest = _survey_rows(as_rows(matrix), np.uint64(first), np.uint64(matrix.shape[1]), multiplier)
     return int(total), float(np.uint64(largest).view(np.float64))

@@ -88,7 +88,8 @@ class Cells:
         self.in_place = self.is_sparse or (self._frame_type is None and _is_matrix(self._source))
         self.n_stored: int = self._source.nnz if self.is_sparse else self.shape[0] * self.shape[1]
 
-    def rows(self, start: int = 0, stop: int | None = None) -> Matrix:
+    def rows(self, start: int = 0, stop: int | None = None, columns_too: bool = False) -> Matrix:
+        """With `columns_too`, cells that are stored column by column stay so."""
         source, stop = self._source, self.shape[0] if stop is None else min(stop, self.shape[0])
         if self.is_sparse:
             return source if stop - start == self.shape[0] else _csr_view(source, start, stop)
@@ -98,11 +99,21 @@ class Cells:
         if self._frame_type is not None:
             part = part.to_numpy()
             part = part.astype(np.float64) if part.dtype == object else part
+        if columns_too and _is_by_column(part):
+            return part
         return part if _is_matrix(part) else _as_machine_type(np.require(part, _machine_type(part), ["C", "A"]))
 
 
 def _is_matrix(X: np.ndarray) -> bool:
-    return X.flags.c_contiguous and X.flags.aligned and X.dtype.isnative and X.dtype.char not in "?e"
+    return X.flags.c_contiguous and _is_readable(X)
+
+
+def _is_by_column(X: np.ndarray) -> bool:
+    return X.strides[0] == X.itemsize and X.dtype != object and _is_readable(X)
+
+
+def _is_readable(X: np.ndarray) -> bool:
+    return X.flags.aligned and X.dtype.isnative and X.dtype.char not in "?e"
 
 
 def _machine_type(cells: np.ndarray) -> Any:

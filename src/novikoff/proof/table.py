@@ -98,13 +98,16 @@ class SomeColumns(Table):
         return self._table.scan(lambda block: visit(block._replace(X=some_columns(block.X, columns))), combine)
 
 
-def slices(cells: Cells, small: bool = False) -> Iterator[tuple[int, Matrix]]:
-    """Consecutive rows and where they start. Small slices can be copied cheaply."""
+def slices(cells: Cells, small: bool = False, columns_too: bool = False) -> Iterator[tuple[int, Matrix]]:
+    """Consecutive rows and where they start. Small slices can be copied cheaply.
+
+    Cells that may stay in columns are not transposed, so their slices need not fit a cache.
+    """
     n_rows = cells.shape[0]
-    step = max(1, _CONVERTED_CELLS * n_rows // max(cells.n_stored, 1))
+    step = max(1, _CONVERTED_CELLS * (8 if columns_too else 1) * n_rows // max(cells.n_stored, 1))
     step = _ROWS_IN_PLACE if cells.in_place and not small else min(step, _ROWS_IN_PLACE)
     for start in range(0, n_rows, step):
-        yield start, cells.rows(start, start + step)
+        yield start, cells.rows(start, start + step, columns_too)
 
 
 class Source(ABC):

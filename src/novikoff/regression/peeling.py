@@ -46,7 +46,7 @@ def _float_balance(pool: Constraints, question: Question, budget: Budget) -> Bal
         kept, mix, residual = nearest_mix(vectors, w[: vectors.width] / (np.linalg.norm(w) or 1.0), 0.0, budget)
         if (length := np.linalg.norm(residual)) > 1e-11:
             w[: vectors.width] = -residual / length
-            score_rows(vectors.rows, w, np.zeros(1), np.zeros(1), gains, None)
+            score_rows(vectors.rows, w, np.zeros(1), np.zeros(1), gains, None, 0, len(gains))
         return kept, mix / vectors.lengths[kept], gains[:, 0] > max(1e-9, 1e-3 * gains.max())
 
     return balance

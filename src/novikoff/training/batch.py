@@ -38,7 +38,7 @@ class Batch:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
         if self._stored < _NEAR_BYTES if shuffled else self.sparse or self._stored < _CACHED_BYTES:
             return None
-        return max(3, min(4096 * len(self.sides) // self._stored, 6 if self.sparse else 10))
+        return 6 if self.sparse else max(2, min(2**16 * len(self.sides) // self._stored, 16))
 
     def expect_pass(self, n_visits: int) -> None:
         """The next visits will meet every row that is ever visited, so no later ones need measure theirs."""

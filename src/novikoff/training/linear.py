@@ -6,14 +6,18 @@ from typing import Self
 import numpy as np
 
 from novikoff.loops.lanes import WIDTH
-from novikoff.loops.scans import score_rows
-from novikoff.loops.storage import as_rows, as_weights
+from novikoff.loops.scans import reference_dots, score_all, score_rows
+from novikoff.loops.storage import as_weights
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Cells, Matrix, floats, require_finite
 from novikoff.proof.table import slices
 
+_FEW_ROWS = 16  # For these, every microsecond of Python counts.
+
 
 class Model(ABC):
+    takes_columns = False  # Whether `evaluate` also reads cells that are stored column by column.
+
     @abstractmethod
     def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
         """Scores, each row's class by position, and a row whose scores are not finite or else -1.
@@ -24,7 +28,7 @@ class Model(ABC):
     def predict(self, cells: Cells, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Scores and classes."""
         parts = []
-        for start, X in slices(cells):
+        for start, X in slices(cells, columns_too=self.takes_columns):
             scores, winners, broken = self.evaluate(floats(X))
             if broken >= 0:
                 require_finite(X, first_row + start, cells.names)
@@ -36,6 +40,8 @@ class Model(ABC):
 
 class LinearModel(Model):
     """`coef` has one row for two classes, and else one per class. It is a view of what the loops read."""
+
+    takes_columns = True
 
     def __init__(self, coef: np.ndarray, intercept: np.ndarray) -> None:
         self.weights, self.sparse = as_weights(coef, sparse=False), False
@@ -59,10 +65,21 @@ class LinearModel(Model):
 
     def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
         sparse, n_rows, n_vectors = type(X) is not np.ndarray, X.shape[0], self.shape[0]
-        weights = self.weights if sparse == self.sparse else self._laid_out(sparse)
-        scores, winners = np.empty((n_rows, n_vectors)), np.empty(n_rows, np.intp)
-        dots = self.intercept if n_vectors == 1 else np.empty(n_vectors + WIDTH)
-        return scores, winners, score_rows(as_rows(X) if sparse else X, weights, self.intercept, dots, scores, winners)
+        if not (sparse or X.flags.c_contiguous):
+            return self._evaluate_columns(X)
+        weights, winners = self.weights if sparse == self.sparse else self._laid_out(sparse), np.empty(n_rows, np.intp)
+        if sparse or n_rows > _FEW_ROWS:
+            scores, broken = score_all(X, weights, self.intercept, winners)
+            return scores, winners, broken
+        scores, dots = np.empty((n_rows, n_vectors)), self.intercept if n_vectors == 1 else np.empty(n_vectors + WIDTH)
+        return scores, winners, score_rows(X, weights, self.intercept, dots, scores, winners, 0, n_rows)
+
+    def _evaluate_columns(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+        with np.errstate(all="ignore"):
+            scores = np.add(reference_dots(X, self.coef), self.intercept, order="C")
+        winners = scores.argmax(axis=1) if self.shape[0] > 1 else (scores[:, 0] > 0).astype(np.intp)
+        finite = np.isfinite(scores)
+        return scores, winners, -1 if finite.all() else int(finite.argmin()) // self.shape[0]
 
 
 def errors_of(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.ndarray:

@@ -10,7 +10,7 @@ from novikoff.training.learner import Learner
 from novikoff.training.linear import errors_of
 from novikoff.training.settings import Settings
 
-_FREE_WORK = 2**22  # About a millisecond. Small tables get this long before they can stall.
+_FREE_WORK = 2**21  # About a millisecond. Small tables get this long before they can stall.
 _PASSES_WITH_TOLERANCE = 1000
 
 
