@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from novikoff.loops.compiler import compiled
+from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.lanes import WIDTH, fused, load_first, spread, total
 from novikoff.loops.rows import add_row, cell, estimate_dot, extent
 from novikoff.loops.storage import Rows
 
@@ -30,6 +31,11 @@ def measure_spread(X: Rows, n_rows: int, unit: np.ndarray, centre: np.ndarray, s
             squares[column] += (value * unit[column] - centre[column]) ** 2
 
 
+@inlined
+def _seen(axes: np.ndarray, column: int, value: float) -> float:
+    return (value * axes[0, column] - axes[1, column]) * axes[2, column]
+
+
 @compiled
 def write_vectors(
     X: Rows,
@@ -50,7 +56,6 @@ def write_vectors(
     each column, and `slots` its place in a block; the last two slots are those of the bias and the level.
     A negative level stands for that multiple of |z|.
     """
-    unit, centre, stretch = axes[0], axes[1], axes[2]
     at = np.uintp(0)
     for i in range(len(blocks)):
         first, (start, stop) = at, extent(X, i)
@@ -58,16 +63,24 @@ def write_vectors(
             offset, sign = blocks[i, side], 1.0 - 2.0 * side
             if offset < 0:
                 continue
-            for place in range(start, stop):
+            if keep_zeros:  # Every cell's place is known, so this loop is vectorised.
+                line = data[at:]
+                for place in range(start, stop):
+                    column, value = cell(X, i, start, place)
+                    line[column] = sign * _seen(axes, column, value)
+                at += np.uintp(stop - start)
+            for place in range(start, start if keep_zeros else stop):
                 column, value = cell(X, i, start, place)
-                value = (value * unit[column] - centre[column]) * stretch[column]
-                data[at], indices[at] = sign * value, offset + slots[column]
-                at += np.uintp(keep_zeros | (value != 0.0))
+                if value != 0.0 or axes[1, column] != 0.0:
+                    data[at], indices[at] = sign * _seen(axes, column, value), offset + slots[column]
+                    at += np.uintp(data[at] != 0.0)
             data[at], indices[at] = sign * bias, offset + slots[-2]
             at += np.uintp(1)
-        squares = 0.0
-        for place in range(first, at):
-            squares += data[place] ** 2
+        sums = spread(0.0)
+        for place in range(np.intp(first), np.intp(at), WIDTH):
+            part = load_first(data, place, np.intp(at) - place)
+            sums = fused(part, part, sums)
+        squares = total(sums)
         last = level if level >= 0.0 else -level * np.sqrt(squares) if squares > 0.0 else 1.0
         data[at], indices[at] = last, slots[-1]
         at += np.uintp(1)
