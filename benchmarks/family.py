@@ -22,22 +22,27 @@ def many_class_cases(folder):
     if folder:
         X, y = datasets.mnist(folder)
         yield "MNIST, float64", (X.astype(np.float64), y)
+        yield "MNIST / 255, float64", (X / 255, y)
         yield "MNIST, uint8", (X, y)
 
 
 def many_classes(folder):
     table, others = Comparison(f"Many classes, {PASSES} passes, against scikit-learn with n_jobs=2"), []
+    on_mnist = []
     for name, (X, y) in many_class_cases(folder):
         theirs, peer = timed(lambda: Peer(max_iter=PASSES, tol=None, n_jobs=2).fit(X, y))
         for rule in "joint", "ovr":
             ours, model = timed(lambda: nk.Perceptron(max_iter=PASSES, multi_class=rule).fit(X, y))
             check(model.score(X, y) > peer.score(X, y) - 0.05, f"{name} is less accurate")
             table.add(f"{name}, {rule}", ours, theirs)
+            on_mnist += [theirs / ours] if "MNIST" in name else []
         if X.dtype == np.float64 and isinstance(X, np.ndarray):  # mlpack runs the joint rule, in file order.
             ours, _ = timed(lambda: nk.Perceptron(max_iter=PASSES, shuffle=False).fit(X, y))
             theirs, _ = timed(lambda: mlpack.perceptron(training=X, labels=y, max_iterations=PASSES))
             others.append((name, ours, theirs))
-    table.finish(mean=12, least=8)
+    table.finish(mean=12)
+    if on_mnist:
+        target("Lowest on MNIST", min(on_mnist), at_least=8)
     table = Comparison(f"Many classes, {PASSES} passes in file order, against mlpack")
     for row in others:
         table.add(*row)

@@ -64,6 +64,26 @@ def test_last_weights_bit_for_bit(layout, n_classes, rule):
         assert np.array_equal(model.predict(X / 10), scores.argmax(axis=1) if n_classes > 2 else scores[:, 0] > 0)
 
 
+@pytest.mark.parametrize("rule", ["joint", "ovr"])
+@pytest.mark.parametrize("scale", [1e-170, 1e-42, 1e-23, 1e-12, 1e17, 1e19, 1e30, 1e100])
+def test_float32_estimates_never_decide_wrongly(rule, scale):
+    """Near-ties that float32 cannot see, at sizes where it underflows and overflows. Sparse rows do not use it."""
+    X, y = noisy(6, 20, n_rows=200)
+    X = (X + 1e-9 * np.random.default_rng(0).standard_normal(X.shape)) * scale
+    options = {"max_iter": 4, "multi_class": rule, "fit_intercept": False}
+    dense, sparse = (nk.Perceptron(**options).fit(LAYOUTS[layout](X), y) for layout in ("C", "CSR32"))
+    assert np.array_equal(dense.coef_, sparse.coef_)
+
+
+@pytest.mark.parametrize(("dtype", "last"), [(float, 255), (float, 256), (float, -1), (float, 0.5), (np.int64, 2**32)])
+def test_large_tables_are_packed_into_bytes_only_if_exact(dtype, last):
+    random = np.random.default_rng(0)
+    X, y = random.integers(0, 256, (2200, 1000)).astype(dtype), np.r_[random.integers(2, size=2198), 0, 1]
+    X[-2:, -1] = last
+    ours = nk.Perceptron(max_iter=3, shuffle=False).fit(X, y)
+    assert np.array_equal(ours.coef_, nk.Perceptron(max_iter=3, shuffle=False).fit(LAYOUTS["CSR32"](X), y).coef_)
+
+
 @pytest.mark.parametrize("layout", ["C", "CSR32"])
 @pytest.mark.parametrize(("n_classes", "rule"), RULES)
 def test_averaged_and_voted(layout, n_classes, rule):

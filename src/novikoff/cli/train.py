@@ -54,11 +54,12 @@ def train(
     from novikoff.separability.budget import MAX_WORK
     from novikoff.separability.check import problem_of
     from novikoff.separability.wording import counted
+    from novikoff.training.endings import bounds_of
     from novikoff.training.kernels import Kernel, default_gamma
     from novikoff.training.linear import LinearModel
     from novikoff.training.orders import held_out
     from novikoff.training.settings import Settings
-    from novikoff.training.train import bounds_of, needs_memory, train
+    from novikoff.training.train import needs_memory, train
     from novikoff.training.weighting import row_weights_of
 
     require_writable([output, report], [file])

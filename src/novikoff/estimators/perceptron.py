@@ -13,11 +13,12 @@ from novikoff.proof.matrices import dense
 from novikoff.separability.bound import MistakeBound
 from novikoff.separability.budget import MAX_WORK
 from novikoff.separability.check import problem_of
+from novikoff.training.endings import bounds_of
 from novikoff.training.kernels import KernelModel
 from novikoff.training.linear import LinearModel, Model
 from novikoff.training.settings import require
 from novikoff.training.stream import Stream
-from novikoff.training.train import bounds_of, train
+from novikoff.training.train import train
 from novikoff.training.weighting import row_weights_for
 
 _STREAM_SETTINGS = operator.itemgetter(

@@ -42,7 +42,7 @@ def sweep_classes(
 
     The joint rule raises the row's own class and lowers its best rival. Otherwise each class follows the
     two-way rule against the rest, with the second column of `row_weights` for rows that are not its own.
-    Estimates read `copy`, which is W itself or, so that it stays in the nearest cache, W as float32.
+    Estimates read `copy`, which is W itself or, for twice the speed, W as float32.
     """
     count, n_classes, reach = 0, len(bias), 0.0
     for k in range(n_classes):

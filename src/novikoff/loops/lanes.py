@@ -1,4 +1,4 @@
-"""Sixteen float64 numbers as one value, and prefetching.
+"""Sixteen floats as one value, and prefetching.
 
 Numba's own vectoriser finishes every row with a scalar loop, which is most of the work on a short row.
 LLVM lowers these operations to whatever vector width the processor has. None of them fuses or reorders,
@@ -19,17 +19,18 @@ _INT32 = ir.IntType(32)
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, bitwidth: int) -> None:
+        self.bitwidth, self.vector = bitwidth, _VECTOR if bitwidth == 64 else ir.VectorType(ir.FloatType(), WIDTH)
+        super().__init__(name=f"Lanes{bitwidth}")
 
 
-_LANES = _Lanes()
+_LANES = _Lanes(64)
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
 def _call(builder: Any, name: str, returns: Any, arguments: list[Any], **flags: Any) -> Any:
@@ -83,15 +84,24 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
 
 
 @intrinsic
+def like(_: Any, array: Any, lanes: Any) -> Any:
+    """The lanes at the precision of a float array. LLVM drops a widening that this undoes."""
+    narrowed = _Lanes(array.dtype.bitwidth)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return arguments[1] if narrowed == lanes else builder.fptrunc(arguments[1], narrowed.vector)
+
+    return narrowed(array, lanes), emit
+
+
+@intrinsic
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     """Write sixteen cells of a float array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
-        cells = arguments[2] if stored == _VECTOR else builder.fptrunc(arguments[2], stored)
-        builder.store(cells, _address(context, builder, signature, arguments, stored), align=1)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, lanes.vector), align=1)
 
-    return types.void(array, types.intp, _LANES), emit
+    return types.void(array, types.intp, _Lanes(array.dtype.bitwidth)), emit
 
 
 @intrinsic
@@ -114,9 +124,9 @@ def spread(_: Any, number: Any) -> Any:
 @intrinsic
 def magnitude(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"llvm.fabs.v{WIDTH}f64", _VECTOR, list(arguments))
+        return _call(builder, f"llvm.fabs.v{WIDTH}f{lanes.bitwidth}", lanes.vector, list(arguments))
 
-    return _LANES(_LANES), emit
+    return lanes(lanes), emit
 
 
 @intrinsic
@@ -124,9 +134,9 @@ def fused(_: Any, left: Any, right: Any, addend: Any) -> Any:
     """left * right + addend, rounded once or twice as the processor prefers."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{WIDTH}f64", _VECTOR, list(arguments))
+        return _call(builder, f"llvm.fmuladd.v{WIDTH}f{left.bitwidth}", left.vector, list(arguments))
 
-    return _LANES(_LANES, _LANES, _LANES), emit
+    return left(left, left, left), emit
 
 
 @intrinsic
@@ -134,14 +144,14 @@ def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, in any order."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        name, double = f"llvm.vector.reduce.fadd.v{WIDTH}f64", ir.DoubleType()
-        return _call(builder, name, double, [double(-0.0), arguments[0]], fastmath=("reassoc",))
+        name, scalar = f"llvm.vector.reduce.fadd.v{WIDTH}f{lanes.bitwidth}", lanes.vector.element
+        return _call(builder, name, scalar, [scalar(-0.0), arguments[0]], fastmath=("reassoc",))
 
-    return types.float64(_LANES), emit
+    return getattr(types, f"float{lanes.bitwidth}")(lanes), emit
 
 
 def _define(operation: Any, instruction: str) -> None:
-    type_callable(operation)(lambda _: lambda left, right: _LANES if left == right == _LANES else None)
+    type_callable(operation)(lambda _: lambda left, right: left if isinstance(left, _Lanes) and left == right else None)
     lower_builtin(operation, _Lanes, _Lanes)(
         lambda context, builder, signature, arguments: getattr(builder, instruction)(*arguments)
     )

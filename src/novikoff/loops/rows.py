@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 
 from novikoff.loops.compiler import chosen_by_type, inlined
-from novikoff.loops.lanes import WIDTH, fused, load, load_first, magnitude, prefetch, spread, store, total
+from novikoff.loops.lanes import WIDTH, fused, like, load, load_first, magnitude, prefetch, spread, store, total
 from novikoff.loops.storage import Gram, Rows
 
 EPSILON = 2.0**-52
@@ -122,6 +122,25 @@ def row_size(X: Rows, i: Any) -> Any:
     return measured if is_dense(X) else lambda X, i: 0.0
 
 
+@inlined
+def _at(W: np.ndarray, position: int) -> Any:
+    return like(W, load(W, position))
+
+
+@chosen_by_type
+def _gauged(lanes: Any, sums: Any) -> Any:
+    """Add towards a norm. Magnitudes cannot underflow, but float32 needs the tighter bound that squares give."""
+    if lanes.bitwidth == 64:
+        return lambda lanes, sums: sums + magnitude(lanes)
+    return lambda lanes, sums: fused(lanes, lanes, sums)
+
+
+@chosen_by_type
+def _norm(sums: Any) -> Any:
+    """In float32 a floor covers all that underflow can lose, from the norm and from the products alike."""
+    return (lambda sums: total(sums)) if sums.bitwidth == 64 else lambda sums: np.sqrt(total(sums)) + 2.0**-45
+
+
 @chosen_by_type
 def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
     """Write x.w for every class. Return a size of x that `dots_error` turns into a bound."""
@@ -129,24 +148,24 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
     def dense(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
         n_columns, (n_classes, stride) = X.shape[1], W.shape
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
-        tail = load_first(X, start + last, n_columns - last)
+        tail = like(W, load_first(X, start + last, n_columns - last))
         sizes = tail
         _prefetch_end(X, soon, last)
         for k in range(0, n_classes, 5):  # Five classes share each load of the row.
             a, top = k * stride, (n_classes - 1) * stride
             b, c = min(a + stride, top), min(a + 2 * stride, top)
             d, e = min(a + 3 * stride, top), min(a + 4 * stride, top)
-            sa, sb, sc = tail * load(W, a + last), tail * load(W, b + last), tail * load(W, c + last)
-            sd, se, sizes = tail * load(W, d + last), tail * load(W, e + last), magnitude(tail)
+            sa, sb, sc = tail * _at(W, a + last), tail * _at(W, b + last), tail * _at(W, c + last)
+            sd, se, sizes = tail * _at(W, d + last), tail * _at(W, e + last), _gauged(tail, like(W, spread(0.0)))
             for j in range(0, last, WIDTH):
                 _prefetch_lanes(X, soon, j)
-                x = load(X, start + j)
-                sa, sb = fused(x, load(W, a + j), sa), fused(x, load(W, b + j), sb)
-                sc, sd = fused(x, load(W, c + j), sc), fused(x, load(W, d + j), sd)
-                se, sizes = fused(x, load(W, e + j), se), sizes + magnitude(x)
+                x = like(W, load(X, start + j))
+                sa, sb = fused(x, _at(W, a + j), sa), fused(x, _at(W, b + j), sb)
+                sc, sd = fused(x, _at(W, c + j), sc), fused(x, _at(W, d + j), sd)
+                se, sizes = fused(x, _at(W, e + j), se), _gauged(x, sizes)
             dots[k], dots[k + 1], dots[k + 2] = total(sa), total(sb), total(sc)
             dots[k + 3], dots[k + 4] = total(sd), total(se)
-        return total(sizes)
+        return _norm(sizes)
 
     def sparse(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
         start, stop = extent(X, i)
@@ -167,14 +186,19 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
     return dense if is_dense(X) else gram if _is_gram(X) else sparse
 
 
-@inlined
-def dots_error(W: np.ndarray, size: float, reach: float) -> float:
-    """How far an estimate can be from the reference when no weight exceeds `reach`.
+@chosen_by_type
+def dots_error(W: Any, size: Any, reach: Any) -> Any:
+    """How far an estimate can be from the reference, if `size * reach` bounds the sum of the products' magnitudes."""
 
-    Each of the two sums is within n half-epsilons of the exact one, relative to the products' magnitudes.
-    """
-    narrowing = 2.0**-23 * reach + 2.0**-125 if W.itemsize == 4 else 0.0
-    return (size * reach + TINY) * ((W.shape[-1] + 4) * EPSILON) + size * narrowing if size != 0.0 else 0.0
+    def wide(W: np.ndarray, size: float, reach: float) -> float:
+        # Each of the two sums is within n half-epsilons of the exact one.
+        return (size * reach + TINY) * ((W.shape[-1] + 4) * EPSILON) if size != 0.0 else 0.0
+
+    def narrow(W: np.ndarray, size: float, reach: float) -> float:
+        # Twice the roundings that a product meets: of its factors, along its lane, and across the lanes.
+        return size * reach * ((W.shape[-1] // WIDTH + 20) * 2.0**-23) if size * reach < 1e37 else np.inf
+
+    return wide if W.dtype.bitwidth == 64 else narrow
 
 
 @chosen_by_type
@@ -182,11 +206,12 @@ def refresh_copy(X: Rows, w: Any, copy: Any) -> Any:
     """Bring up to date the copy of w that dense rows are estimated against. Returns a reach for it."""
 
     def dense(X: Rows, w: np.ndarray, copy: np.ndarray) -> float:
-        sums = spread(0.0)
+        sums = like(copy, spread(0.0))
         for position in range(0, len(w), WIDTH):
-            store(copy, position, load(w, position))
-            sums = sums + magnitude(load(copy, position))
-        return total(sums)
+            lanes = like(copy, load(w, position))
+            store(copy, position, lanes)
+            sums = _gauged(lanes, sums)
+        return _norm(sums)
 
     return dense if is_dense(X) else lambda X, w, copy: 0.0
 

@@ -34,11 +34,12 @@ class Batch:
         self.cells_per_row = X.size / len(sides)
         self._stored, self.gauge = X.size * X.dtype.itemsize, new_gauge()
 
-    def ahead(self, shuffled: bool) -> int | None:
+    def ahead(self, shuffled: bool, n_vectors: int) -> int | None:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
         if self._stored < _NEAR_BYTES if shuffled else self.sparse or self._stored < _CACHED_BYTES:
             return None
-        return 6 if self.sparse else max(2, min(2**16 * len(self.sides) // self._stored, 16))
+        room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
+        return 6 if self.sparse else max(1, min(room * len(self.sides) // self._stored, 16))
 
     def expect_pass(self, n_visits: int) -> None:
         """The next visits will meet every row that is ever visited, so no later ones need measure theirs."""

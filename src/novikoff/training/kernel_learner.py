@@ -9,7 +9,7 @@ from novikoff.training.batch import Batch, Ground, Updates
 from novikoff.training.keepers import joined
 from novikoff.training.kernels import Kernel, KernelModel
 from novikoff.training.learner import Learner
-from novikoff.training.settings import Settings
+from novikoff.training.settings import Settings, require
 
 _BLOCK = 128  # Rows visited between calls to BLAS.
 _PENDING = 256  # Updates gathered before they are applied to every row's score, so that BLAS runs at full speed.
@@ -18,6 +18,8 @@ _WHOLE_GRAM = 512
 
 class KernelLearner(Learner):
     def __init__(self, batch: Batch, n_vectors: int, kernel: Kernel, settings: Settings) -> None:
+        require(settings.keep != "pocket", "With a kernel, keep", settings.keep, "another choice")
+        require(not settings.penalised, "With a kernel, penalty", settings.penalty, "None")
         super().__init__(np.zeros((n_vectors, 2)), settings)
         self.kernel, self._X, n_rows = kernel, batch.X, len(batch.sides)
         if kernel.name == "precomputed" and batch.X.shape[1] != n_rows:

@@ -18,7 +18,7 @@ from novikoff.training.linear import LinearModel
 from novikoff.training.settings import Settings
 from novikoff.training.skipping import Skipper
 
-_NEAREST_CACHE = 2**15
+_NARROW_COLUMNS = 2**16  # Past this, float32 would leave too many scores in doubt.
 
 
 class Learner:
@@ -57,7 +57,7 @@ class Learner:
     def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
         """Visit these rows. Returns the sweep's notes, whose visits count from the start of `order`."""
         self.model.lay_out(batch.sparse)
-        ahead = batch.ahead(bool(self.settings.shuffle))
+        ahead = batch.ahead(bool(self.settings.shuffle), self.n_vectors)
         ground = Ground(batch.rows, batch.sides, batch.row_weights, self.model.weights, batch.gauge, ahead)
         if len(order) >= 4 * len(batch.sides) and self._can_skip(batch):
             if self._skipper is None or self._skipper.token is not batch.token:
@@ -81,8 +81,8 @@ class Learner:
         if self.n_vectors == 1:
             count, made = sweep(*given, *options, gauge, leash)
         else:
-            copy, crowded = weights, len(order) > 8 and weights.nbytes > _NEAREST_CACHE
-            if crowded and type(rows) is np.ndarray and self.penalty is None:
+            copy = weights
+            if len(order) > 8 and type(rows) is np.ndarray and rows.shape[1] <= _NARROW_COLUMNS and not self.penalty:
                 copy = padded_zeros(weights.size).view(np.float32)[: weights.size].reshape(weights.shape)
             count, made = sweep_classes(*given, *options, self.joint, self._dots, copy)
         return notes[:count], made

@@ -1,43 +1,28 @@
-"""Train a perceptron, and let the solver finish what the rule cannot."""
+"""Train a perceptron on a table, wherever its rows are."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.proof.constraints import Question
+from novikoff.loops.packing import as_bytes_if_exact
 from novikoff.proof.errors import InputError
-from novikoff.proof.labels import plain
-from novikoff.proof.plane import Plane
+from novikoff.proof.matrices import floats
 from novikoff.proof.table import LEFT_OUT, MemoryTable
-from novikoff.separability.bound import MistakeBound, bound_of
-from novikoff.separability.budget import Budget
-from novikoff.separability.check import decide
-from novikoff.separability.classes import VerdictTable
-from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem, survey
-from novikoff.separability.verdict import Verdict, verdict_of
 from novikoff.training.batch import Batch
 from novikoff.training.courses import Course, StreamedCourse
+from novikoff.training.endings import Trained, conclude
 from novikoff.training.keepers import KEEPERS
 from novikoff.training.kernel_learner import KernelLearner
 from novikoff.training.kernels import Kernel
 from novikoff.training.learner import Learner
-from novikoff.training.linear import LinearModel, Model
 from novikoff.training.mixing import mix_passes
 from novikoff.training.orders import held_out
-from novikoff.training.passes import run_passes
-from novikoff.training.result import Training
+from novikoff.training.passes import pass_limit, run_passes
 from novikoff.training.settings import Settings, require
 
 _SAMPLE_CELLS = 2**22
-_WORST_FIRST = ("undecided", "max_iter", "stalled", "inseparable", "tol", "early_stopping", "corrected", "converged")
-
-
-class Trained(NamedTuple):
-    model: Model
-    training: Training
-    learner: Learner
+_PASSES_TO_REPAY_PACKING = 3
 
 
 def new_learner(start: np.ndarray, settings: Settings, keep: str) -> Learner:
@@ -60,43 +45,46 @@ def train(
     start = np.zeros((question.n_vectors, table.n_columns + 1)) if start is None else start
     bounded = not (settings.penalised or kernel or start.any() or row_weights is not None)
     keep = "averaged" if settings.keep == "auto" and settings.automatic else settings.keep
-    if not isinstance(table, MemoryTable):
-        if kernel or row_weights is not None or needs_memory(settings, table.remote):
-            raise InputError(
-                "Kernels, row weights, early stopping, the pocket and random picks need the table in memory."
-                " On Dask, so do penalties, tol and voting."
-            )
-        if table.remote:
-            trained = conclude(problem, *mix_passes(problem, settings, start), bounded)
-        else:
-            learner = new_learner(start, settings, keep)
-            trained = conclude(problem, learner, *run_passes(StreamedCourse(problem), learner), bounded)
-        unfinished = settings.keep == "auto" and trained.training.kept == "averaged"
-        return _or_from_a_sample(problem, trained) if unfinished and settings.shuffle else trained
-    sides, validation = question.sides_of(table.labels), None
+    if isinstance(table, MemoryTable):
+        problem, sides, validation = _rows_that_train(problem, table, settings, row_weights)
+        if settings.shuffle == "replace" or sides.min() < 0 or kernel:  # Otherwise the first pass meets every cell.
+            survey(problem.table)
+        X = floats(table.cells.rows())
+        if isinstance(X, np.ndarray) and not kernel and pass_limit(settings, *X.shape) >= _PASSES_TO_REPAY_PACKING:
+            X = as_bytes_if_exact(X)
+        batch = Batch(X, sides, row_weights, table.names)
+        learner = KernelLearner(batch, len(start), kernel, settings) if kernel else new_learner(start, settings, keep)
+        return conclude(problem, learner, *run_passes(Course(batch), learner, validation), bounded)
+    if kernel or row_weights is not None or needs_memory(settings, table.remote):
+        raise InputError(
+            "Kernels, row weights, early stopping, the pocket and random picks need the table in memory."
+            " On Dask, so do penalties, tol and voting."
+        )
+    if table.remote:
+        trained = conclude(problem, *mix_passes(problem, settings, start), bounded)
+    else:
+        learner = new_learner(start, settings, keep)
+        trained = conclude(problem, learner, *run_passes(StreamedCourse(problem), learner), bounded)
+    unfinished = settings.keep == "auto" and trained.training.kept == "averaged"
+    return _or_from_a_sample(problem, trained) if unfinished and settings.shuffle else trained
+
+
+def _rows_that_train(
+    problem: Problem, table: MemoryTable, settings: Settings, row_weights: np.ndarray | None
+) -> tuple[Problem, np.ndarray, np.ndarray | None]:
+    """The problem without weightless rows, each row's side if it is visited, and the held-out rows with theirs."""
+    sides, validation = problem.question.sides_of(table.labels), None
     if settings.early_stopping:
         rows = held_out(sides, settings.validation_fraction, settings.seed)
         validation, sides = np.array([rows, sides[rows]]), sides.copy()
         sides[rows] = LEFT_OUT
-    if (
-        row_weights is not None
-        and not settings.penalised
-        and (weightless := np.flatnonzero(row_weights[:, 1] == 0)).size
-    ):
+    weightless = () if row_weights is None or settings.penalised else np.flatnonzero(row_weights[:, 1] == 0)
+    if len(weightless):
         problem, sides = replace(problem, table=table.without(weightless)), sides.copy()
         sides[weightless] = LEFT_OUT
     if sides.max() < 0:
         raise InputError("Every row has a weight of zero.")
-    if settings.shuffle == "replace" or sides.min() < 0 or kernel:  # Otherwise the first pass meets every cell.
-        survey(problem.table)
-    batch = Batch(table.cells.rows(), sides, row_weights, table.names)
-    if kernel is None:
-        learner = new_learner(start, settings, keep)
-    else:
-        require(settings.keep != "pocket", "With a kernel, keep", settings.keep, "another choice")
-        require(not settings.penalised, "With a kernel, penalty", settings.penalty, "None")
-        learner = KernelLearner(batch, question.n_vectors, kernel, settings)
-    return conclude(problem, learner, *run_passes(Course(batch), learner, validation), bounded)
+    return problem, sides, validation
 
 
 def _or_from_a_sample(problem: Problem, trained: Trained) -> Trained:
@@ -115,87 +103,3 @@ def needs_memory(settings: Settings, remote: bool) -> bool:
     return (
         settings.early_stopping or settings.keep == "pocket" or settings.shuffle == "replace" or (remote and local_only)
     )
-
-
-def conclude(problem: Problem, learner: Learner, mistakes: np.ndarray, endings: list[str], bounded: bool) -> Trained:
-    """Choose the weights to keep, after asking the solver where the settings call for it."""
-    if not np.isfinite(learner.last()).all():
-        raise InputError("The weights overflowed a float. Scale the columns down, or lower eta0.")
-    settings, keep, verdict = learner.settings, learner.settings.keep, None
-    if settings.automatic and not isinstance(learner, KernelLearner):
-        model, keep, endings, verdict = _finished(problem, learner, endings)
-    else:
-        keep = keep if keep != "auto" else "averaged" if "stalled" in endings else "last"
-        model = learner.kept(keep)
-    reason = min(endings, key=_WORST_FIRST.index)
-    return Trained(
-        model,
-        Training(
-            reason,
-            learner.n_updates,
-            mistakes,
-            keep,
-            settings,
-            bounded,
-            verdict,
-            mixed=problem.table.remote,
-            _problem=problem,
-        ),
-        learner,
-    )
-
-
-def _groups(problem: Problem, settings: Settings) -> list[Problem]:
-    """The question that each group of vectors answers."""
-    question = problem.question
-    if question.n_sides == 2 or settings.multi_class == "joint":
-        return [problem]
-    each = (tuple(int(side == own) for side in question.sides) for own in range(question.n_sides))
-    return [replace(problem, question=Question(sides, question.fit_intercept)) for sides in each]
-
-
-def _finished(
-    problem: Problem, learner: Learner, endings: list[str]
-) -> tuple[Model, str, list[str], Verdict | VerdictTable]:
-    settings, problems = learner.settings, _groups(problem, learner.settings)
-    weights, verdicts, reasons = learner.last(), [], []
-    for own, vectors, ending in zip(problems, np.split(weights, len(problems)), endings, strict=True):
-        verdicts.append(verdict := _verdict(own, vectors if ending == "converged" else None, Budget(settings.max_work)))
-        reasons.append(verdict.word if not verdict.separable else ending if ending == "converged" else "corrected")
-        if reasons[-1] == "corrected":
-            vectors[:] = _reaching(
-                own, np.column_stack([np.atleast_2d(verdict.coef), verdict.intercept]), settings.margin
-            )
-    unfinished = np.array([reason in ("inseparable", "undecided") for reason in reasons])
-    keep = settings.keep if settings.keep != "auto" else "averaged" if unfinished.any() else "last"
-    model = learner.kept(keep)
-    if isinstance(model, LinearModel):
-        kept = unfinished if settings.keep == "auto" else np.array(reasons) != "corrected"
-        model = LinearModel.of(np.where(kept[:, None], np.column_stack([model.coef, model.intercept]), weights))
-    elif set(reasons) <= {"corrected", "converged"} and "corrected" in reasons:
-        model = LinearModel.of(weights)
-    keep = "corrected" if "corrected" in reasons and not unfinished.any() else keep
-    table = VerdictTable(dict(zip(plain(problem.table.classes), verdicts, strict=False)))
-    return model, keep, reasons, verdicts[0] if len(verdicts) == 1 else table
-
-
-def _verdict(problem: Problem, weights: np.ndarray | None, budget: Budget) -> Verdict:
-    """A clean pass in floating point is not yet a proof, but its weights nearly always make one."""
-    if weights is not None and (problem.question.fit_intercept or not weights[:, -1].any()):
-        plane = Plane(weights.copy(), problem.question)
-        worst = problem.worst(plane, 0.0, 64)
-        if not worst.failed:
-            return verdict_of(problem, Separator(plane, worst.constraints, floor=worst.floor))
-    return decide(problem, budget)
-
-
-def _reaching(problem: Problem, weights: np.ndarray, margin: float) -> np.ndarray:
-    """A separator, scaled by a power of two until it clears the margin that was asked for."""
-    floor = problem.worst(Plane(weights, problem.question), 0.0, 1).floor if margin else 0.0
-    return np.ldexp(weights, np.frexp(margin / floor)[1]) if floor > 0 else weights
-
-
-def bounds_of(problem: Problem, settings: Settings) -> tuple[MistakeBound, ...]:
-    """The theorem's bound for each group of vectors."""
-    budgets = ((own, Budget(settings.max_work)) for own in _groups(problem, settings))
-    return tuple(bound_of(own, decide(own, budget), budget, settings.margin / settings.eta0) for own, budget in budgets)
