@@ -76,7 +76,7 @@ def _aliases_of(X: np.ndarray, intercept: bool) -> Aliases:
     mean = scaled.mean(axis=0) * intercept
     scaled, centre = scaled - mean, centre + mean
     varying = np.flatnonzero(np.abs(scaled).max(axis=0) > 2 * ALIASED * largest * unit * intercept)
-    recipes = {column: np.zeros(X.shape[1]) for column in np.setdiff1d(np.arange(X.shape[1]), varying).tolist()}
+    recipes = {column: np.zeros(X.shape[1]) for column in np.delete(np.arange(X.shape[1]), varying).tolist()}
     if not _plainly_independent(scaled[:, varying]):
         recipes |= _by_gram_schmidt(scaled, varying, largest * unit + np.abs(centre))
     columns = np.array(sorted(recipes), dtype=np.int64)

@@ -33,12 +33,19 @@ class Cone:
                 weights = self._separate(directions)
             if weights is None:  # Rounding misled the peeling.
                 exactly = True
+            elif self._is_everything(pool):  # No scan could find a row that the pool lacks.
+                self.weights, self.separated = weights, np.unique(self._moved.ids)
+                return
             elif len(self.directions.support) and (worst := self._worst(weights)).failed:
                 pool, exactly = grown(pool, worst.constraints), False
             else:
                 break
         self.weights = weights
         self.separated = self._separated() if len(self.directions.support) else np.zeros(0, np.int64)
+
+    def _is_everything(self, pool: Constraints) -> bool:
+        n_constraints = self.problem.n_constraints + self.problem.n_rows_on_both_sides
+        return len(pool.ids) >= n_constraints and len(np.unique(pool.ids)) == n_constraints
 
     def plane(self, weights: np.ndarray) -> Plane:
         blocks = weights.reshape(self.question.n_sides - 1, -1)
@@ -64,18 +71,26 @@ class Cone:
         weights = np.zeros((self.question.n_sides - 1) * (self.problem.table.n_columns + 1), dtype=object)
         if len(moved.ids) == 0 or len(support) == 0:
             return None if len(moved.ids) else weights
-        projected = directions.project(moved.X, moved.own, moved.rival)
+        mix = self._positive_mix(directions.project(moved.X, moved.own, moved.rival), huge=vectors is not None)
+        if mix is None:
+            return None
+        weights[support] = mix if vectors is None else mix @ vectors
+        return exact.lowest_terms(weights)
+
+    def _positive_mix(self, projected: np.ndarray, huge: bool) -> np.ndarray | None:
+        """Whole weights for the columns that make every row positive."""
+        if projected.shape[1] == 1:  # The usual case, in which one dummy is at fault.
+            sign = 1 if projected[0, 0] > 0 else -1
+            return np.array([sign], dtype=object) if (projected * sign > 0).all() else None
         scales = np.ones(projected.shape[1], dtype=object)
-        if vectors is not None and projected.dtype == object:  # Bring huge integers within a float's range.
+        if huge and projected.dtype == object:  # Bring the integers within a float's range.
             scales[:] = [Fraction(1, 1 << int(size).bit_length()) for size in np.abs(projected).max(axis=0)]
             projected = projected * scales
         table = MemoryTable(Cells(projected), np.arange(2), np.ones(len(projected), np.int32))
         found = solve(Problem(table, Question((0, 1), False)), Goal.ANY_PLANE, self.budget)
         if isinstance(found, Witness):
             return None
-        mix = exact.over_one_denominator(exact.over_one_denominator(found.plane.weights[0, :-1])[0] * scales)[0]
-        weights[support] = mix if vectors is None else mix @ vectors
-        return exact.lowest_terms(weights)
+        return exact.over_one_denominator(exact.over_one_denominator(found.plane.weights[0, :-1])[0] * scales)[0]
 
     def _worst(self, weights: np.ndarray) -> Worst:
         self.budget.spend(self.problem.n_constraints * (self.problem.table.n_columns + 20))

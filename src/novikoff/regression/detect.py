@@ -65,14 +65,13 @@ def diagnose(design: Design, fit_intercept: bool, budget: Budget) -> Separation:
     common["_problem"] = problem
     try:
         aliases, pool = find_aliases(problem, pool, budget)
-        kept = np.setdiff1d(np.arange(table.n_columns), aliases.columns)
+        kept = np.delete(np.arange(table.n_columns), aliases.columns)
         narrow = Problem(SomeColumns(table, kept), problem.question) if len(aliases.columns) else problem
         cone = Cone(narrow, pool._replace(X=some_columns(pool.X, kept)), budget)
     except BudgetSpent:
         return _without_coefficients(design, problem, terms, budget, common)
     n_sides, separated = problem.question.n_sides, cone.separated
-    shared = BOTH in design.sides and survey(table).counts[design.sides.index(BOTH)] > 0
-    complete = len(separated) == problem.n_constraints and not shared
+    complete = len(separated) == problem.n_constraints and not problem.n_rows_on_both_sides
     kind = "complete" if complete else "quasi-complete" if len(separated) else "overlap"
     signs = signs_of(cone)
     columns, weights = minimal_columns(cone, signs)

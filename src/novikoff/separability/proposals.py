@@ -36,7 +36,7 @@ class Separator(NamedTuple):
     @property
     def level(self) -> float:
         """What every margin must exceed."""
-        return exact.float_below(self.ceiling * self.norm) * (1 - BRACKET)
+        return exact.float_below(self.ceiling * self.norm) * (1 - BRACKET) if self.ceiling else 0.0
 
 
 class Stuck(NamedTuple):

@@ -4,6 +4,7 @@ import copy
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -107,10 +108,15 @@ class Problem:
         skipped = self.skipped
         return self.table.scan(visit if skipped is None else lambda block: visit(block.without(skipped)), combine)
 
-    @property
+    @cached_property
     def n_rows(self) -> int:
         """How many rows take part."""
         return int(survey(self.table).counts[np.array(self.question.sides) != LEFT_OUT].sum())
+
+    @property
+    def n_rows_on_both_sides(self) -> int:
+        sides = self.question.sides
+        return int(survey(self.table).counts[sides.index(BOTH)]) if BOTH in sides else 0
 
     @property
     def n_unknowns(self) -> int:
