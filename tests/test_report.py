@@ -1,4 +1,5 @@
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -62,6 +63,22 @@ def test_the_replay_steps_slides_and_plays(run, examples, opened, name):
     rail = page.locator(".slider-rail-touch-rect")
     rail.click(position={"x": rail.bounding_box()["width"] - 2, "y": 5}, force=True)
     page.get_by_text(f"Update {18 if name == 'and.csv' else 100},").first.wait_for(timeout=5000)
+
+
+def test_the_replay_draws_the_angle_that_it_names(run, examples, opened):
+    run("train", examples / "iris.csv", "--positive", "setosa", "--report", "page.html")
+    page = opened("page.html")
+    for update in 2, 3, 4:
+        page.get_by_role("button", name="Step").click()
+        note = page.get_by_text(f"Update {update},").text_content()
+        row = page.locator(".x2y2 .scatter .js-line").nth(3).get_attribute("d")
+        x0, y0, x1, y1 = map(float, re.findall(r"-?[\d.]+", row))
+        assert np.degrees(np.arctan2(y0 - y1, x1 - x0)) == pytest.approx(float(note.split()[-3][:-1]), abs=0.5)
+
+
+def test_the_page_names_the_cycle(run, examples):
+    run("train", examples / "xor.csv", "--no-shuffle", "--report", "page.html")
+    assert "repeat exactly, every 4 updates (1 pass)" in Path("page.html").read_text(encoding="utf-8")
 
 
 def test_markup_shows_as_text(run, opened):

@@ -57,7 +57,8 @@ def replay_figure(audit: Audit, X: Any, scene: Scene | None, names: Sequence[str
     figure, steps = style.figure("", "", 720 if scene else 460), audit.trace.head(REPLAYED).to_dicts()
     hidden = {"visible": False, "constrain": "domain"}
     figure.update_layout(
-        xaxis2=hidden | {"anchor": "y2"}, yaxis2=hidden | {"scaleanchor": "x2", "domain": [0, 0.36 if scene else 1]}
+        xaxis2=hidden | {"anchor": "y2", "range": [-1.1, 1.1]},
+        yaxis2=hidden | {"scaleanchor": "x2", "range": [-0.1, 1.1], "domain": [0, 0.36 if scene else 1]},
     )
     if scene:
         x_range, y_range = scene.ranges()
@@ -68,7 +69,7 @@ def replay_figure(audit: Audit, X: Any, scene: Scene | None, names: Sequence[str
         figure.add_traces(scene.dots(names, lines))
     frames, old, weights, fixed = [], 0.0, np.zeros(3), len(figure.data)
     for place, step in enumerate(steps):
-        traces, ranges = _triangle(old, step)
+        traces = _triangle(old, step)
         old = step["w_dot_w"] ** 0.5
         if scene:
             traces.append(
@@ -90,12 +91,8 @@ def replay_figure(audit: Audit, X: Any, scene: Scene | None, names: Sequence[str
             "yanchor": "bottom",
             "showarrow": False,
         }
-        layout = {"annotations": [note], "xaxis2": {"range": ranges[0]}, "yaxis2": {"range": ranges[1]}}
-        frames.append(
-            go.Frame(
-                data=traces, traces=list(range(fixed, fixed + len(traces))), name=str(step["update"]), layout=layout
-            )
-        )
+        places = list(range(fixed, fixed + len(traces)))
+        frames.append(go.Frame(data=traces, traces=places, name=str(step["update"]), layout={"annotations": [note]}))
     figure.add_traces(frames[0].data).update_layout(frames[0].layout)
     figure.frames = frames
     return figure.update_layout(
@@ -111,22 +108,23 @@ def _plane_line(scene: Scene, weights: np.ndarray, colour: str, dash: str) -> go
     return style.line(ends, "", colour, dash, showlegend=False)
 
 
-def _triangle(old: float, step: dict[str, Any]) -> tuple[list[go.Scatter], np.ndarray]:
+def _triangle(old: float, step: dict[str, Any]) -> list[go.Scatter]:
+    """Scaled to fit fixed axes: Plotly does not keep two axes to one scale when a frame moves their ranges."""
     angle = np.radians(step["angle_before"] or 90.0)
-    origin, w, z = np.zeros(2), np.array([old, 0.0]), step["row_length"] * np.array([np.cos(angle), np.sin(angle)])
-    size = max(old, step["row_length"]) or 1.0
+    w, z = np.array([old, 0.0]), step["row_length"] * np.array([np.cos(angle), np.sin(angle)])
+    left, right = min(0.0, z[0]), old + max(0.0, z[0])
+    size = max((right - left) / 2, z[1]) or 1.0
+    start, w, z = np.array([-(left + right) / 2 / size, 0.0]), w / size, z / size
     turn = np.linspace(0, angle, 24)[: 24 * (old > 0)]
-    arc = 0.25 * min(old, step["row_length"]) * np.column_stack([np.cos(turn), np.sin(turn)])
+    arc = 0.3 * min(old, step["row_length"]) / size * np.column_stack([np.cos(turn), np.sin(turn)])
     traces = [
-        style.line(arc, "", style.INK, width=1, showlegend=False),
-        style.line([w, w + z], "", style.RED, "dot", 1.5, showlegend=False),
-        style.arrow(origin, w, "old w", style.GREY, opacity=float(old > 0)),
-        style.arrow(origin, z, "added row, z", style.RED),
-        style.arrow(origin, w + z, "new w", style.GREEN),
+        style.line(start + arc, "", style.INK, width=1, showlegend=False),
+        style.line([start + w, start + w + z], "", style.RED, "dot", 1.5, showlegend=False),
+        style.arrow(start, start + w, "old w", style.GREY, opacity=float(old > 0)),
+        style.arrow(start, start + z, "added row, z", style.RED),
+        style.arrow(start, start + w + z, "new w", style.GREEN),
     ]
-    corners = np.array([origin, w, z, w + z])
-    ranges = np.column_stack([corners.min(axis=0) - 0.15 * size, corners.max(axis=0) + 0.15 * size])
-    return [trace.update(xaxis="x2", yaxis="y2") for trace in traces], ranges
+    return [trace.update(xaxis="x2", yaxis="y2") for trace in traces]
 
 
 def _note(step: dict[str, Any], lines: Lines) -> str:

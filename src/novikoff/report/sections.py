@@ -87,6 +87,8 @@ def _rows(verdict: Verdict, problem: Any, lines: Lines, name: str, title: str) -
 def _audit(audit: Audit, problem: Problem | None, lines: Lines) -> Iterator[Section]:
     verdict = audit.best.verdict
     yield from _verdict(verdict, problem, lines)
+    if audit.cycle:
+        yield Section("cycle", "The cycle", f"{audit.cycle.summary(lines)} The rule would go round it for ever.")
     scene, X, replayed = None, None, audit.trace["row"].head(run_figures.REPLAYED).to_numpy()
     if problem and len(verdict.sides) == 2 and isinstance(problem.table, MemoryTable):
         widest, X = _widest(problem) if verdict.separable else None, problem.table.cells.rows()

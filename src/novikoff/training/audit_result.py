@@ -30,6 +30,10 @@ class Cycle:
     weights: np.ndarray
     rows: np.ndarray  # The first thousand.
 
+    def summary(self, lines: Sequence[int] | None = None) -> str:
+        length = f"{counted(self.n_updates, 'update')} ({counted(self.n_passes, 'pass', 'passes')})"
+        return f"The weights repeat exactly, every {length}, on {named_rows(self.rows, lines)}."
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Reportable):
@@ -68,8 +72,7 @@ class Audit(Reportable):
     def summary(self, lines: Sequence[int] | None = None) -> str:
         text = [self.headline()]
         if self.cycle:
-            length = f"{counted(self.cycle.n_updates, 'update')} ({counted(self.cycle.n_passes, 'pass', 'passes')})"
-            text.append(f"The weights repeat exactly, every {length}, on {named_rows(self.cycle.rows, lines)}.")
+            text.append(self.cycle.summary(lines))
         elif self.best.verdict.separable is False:
             text.append(f"The rule will never stop. No exact repeat was found in {counted(self.n_updates, 'update')}.")
         elif self.holds and not self.converged:
