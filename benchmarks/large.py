@@ -65,7 +65,7 @@ def generated(folder):
             print(f"{verdict.word} in {time.perf_counter() - start:.0f} s; most from a scan: {max(sizes) / 1e6:.1f} MB")
             target("Scans", verdict.n_scans, at_most=8)
         target("Peak memory of a worker, GB", max(client.run(peak_bytes).values()) / 1e9, at_most=2)
-    target("Peak memory of this process, with any jobs before, GB", peak_bytes() / 1e9, at_most=2)
+    target("Peak memory of the client, GB", peak_bytes() / 1e9, at_most=2)
     parts.DaskParts.reduce = reduce
 
 

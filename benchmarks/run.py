@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import family
@@ -17,33 +18,23 @@ from sklearn.exceptions import ConvergenceWarning
 
 JOBS = {
     job.__name__: job
-    for job in (
-        *(
-            rule.two_classes,
-            family.many_classes,
-            family.one_row,
-            family.kernel,
-            family.accuracy,
-            freund_schapire.published,
-        ),
-        *(verdicts.verdict, verdicts.boolean, verdicts.pairs, verdicts.margin, verdicts.memory),
-        *(
-            regression.separation,
-            regression.logit,
-            rule.long_runs,
-            rule.audit,
-            reading.files,
-            large.generated,
-            large.capped,
-            large.workers,
-            interfaces.dense_peers,
-            interfaces.one_pass,
-            interfaces.default_fit,
-            interfaces.batch_predict,
-            interfaces.start_up,
-        ),
+    for jobs in (
+        (rule.two_classes, rule.long_runs, rule.audit),
+        (family.many_classes, family.one_row, family.kernel, family.accuracy, freund_schapire.published),
+        (verdicts.verdict, verdicts.boolean, verdicts.pairs, verdicts.margin, verdicts.memory),
+        (regression.separation, regression.logit, reading.files, large.generated, large.capped, large.workers),
+        (interfaces.dense_peers, interfaces.one_pass, interfaces.default_fit, interfaces.batch_predict),
+        (interfaces.start_up,),
     )
+    for job in jobs
 }
+
+
+def run(name, folder):
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    JOBS[name](folder)
+    return Comparison.missed
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -52,7 +43,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.jobs) - set(JOBS):
         parser.error(f"no such job: {', '.join(unknown)}")
-    warnings.simplefilter("ignore", ConvergenceWarning)
-    for name in arguments.jobs or JOBS:
-        JOBS[name](arguments.data)
-    print(f"\nTargets missed: {Comparison.missed}")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # No job inherits another's memory or threads.
+        missed = sum(pool.submit(run, name, arguments.data).result() for name in arguments.jobs or JOBS)
+    print(f"\nTargets missed: {missed}")

@@ -51,6 +51,15 @@ def test_rows_of_very_different_sizes(shuffle):
         assert weights(model) == textbook(X, y, order, 0.0)[0]
 
 
+@pytest.mark.parametrize("rate", [1e-50, 1e-40, 0.1, 1e17, 1e37])
+def test_small_integers_at_rates_that_float32_cannot_hold(rate):
+    random = np.random.default_rng(4)
+    for _ in range(30):
+        X, y = tie_heavy(random, np.int8)
+        model = nk.Perceptron(max_iter=12, shuffle=False, eta0=rate).fit(X, y)
+        assert weights(model) == textbook(X, y, list(range(len(y))) * 12, rate=rate)[0]
+
+
 def test_rows_beyond_the_cache_and_passes_split_into_calls():
     X, y = datasets.gaussian(140_000, 2, flipped=0.1)
     model = nk.Perceptron(max_iter=1).fit(X, y)

@@ -13,7 +13,7 @@ from novikoff.files.options import ReadOptions, require_width
 from novikoff.files.sheet import Sheet, distinct_names
 from novikoff.files.values import NO_NUMBER
 from novikoff.proof.errors import InputError
-from novikoff.separability.wording import named_rows
+from novikoff.separability.wording import counted, named_rows
 
 Row = tuple[int, list[str]]  # A line number, and cells without their surrounding spaces.
 SAMPLE = 200
@@ -117,7 +117,7 @@ def text_frame(rest: Iterator[Row], layout: Layout) -> tuple[pl.DataFrame, np.nd
     while batch := list(islice(rest, 2**20 // layout.width + 1)):
         for line, cells in batch:
             if len(cells) < layout.width or any(cells[layout.width :]):
-                problem = f"has {len(cells)} cells, but the table has {layout.width} columns"
+                problem = f"has {counted(len(cells), 'cell')}, but the table has {layout.width} columns"
                 raise InputError(f"Line {line} {problem}. Mend it, or leave it out with --skip-lines {line}.")
         lines += (line for line, _ in batch)
         columns = zip(*(cells for _, cells in batch), strict=False)

@@ -34,15 +34,14 @@ def sweep_classes(
     losses: np.ndarray | None,
     ahead: int | None,
     notes: np.ndarray,
+    copy: np.ndarray,
     joint: bool,
     dots: np.ndarray,
-    copy: np.ndarray,
 ) -> tuple[int, int]:
     """Like `rule.sweep`, for one weight vector per class, all scored in one reading of the row.
 
     The joint rule raises the row's own class and lowers its best rival. Otherwise each class follows the
     two-way rule against the rest, with the second column of `row_weights` for rows that are not its own.
-    Estimates read `copy`, which is W itself or, for twice the speed, W as float32.
     """
     count, n_classes, reach = 0, len(bias), 0.0
     for k in range(n_classes):

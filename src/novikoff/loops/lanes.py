@@ -69,16 +69,35 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
 @intrinsic
 def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
-    """Up to `count` cells and then zeros. Memory past them is not touched."""
+    """Up to `count` cells and then zeros. Memory past the array is not touched."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
         lanes = ir.Constant(ir.VectorType(_INT32, WIDTH), list(range(WIDTH)))
         wanted = builder.icmp_signed("<", lanes, _repeat(builder, builder.trunc(arguments[2], _INT32)))
         kind = "i" if isinstance(array.dtype, types.Integer) else "f"
-        operands = [_address(context, builder, signature, arguments, stored), _INT32(1), wanted, stored(None)]
-        cells = _call(builder, f"llvm.masked.load.v{WIDTH}{kind}{array.dtype.bitwidth}.p0", stored, operands)
-        return _widen(builder, cells, array.dtype)
+        address = _address(context, builder, signature, arguments, stored)
+
+        def masked() -> Any:
+            name = f"llvm.masked.load.v{WIDTH}{kind}{array.dtype.bitwidth}.p0"
+            return _call(builder, name, stored, [address, _INT32(1), wanted, stored(None)])
+
+        if array.dtype.bitwidth >= 32:
+            return _widen(builder, masked(), array.dtype)
+        # Most processors mask small integers one at a time, so read on into the next row where there is one.
+        cells, size = (
+            cgutils.alloca_once(builder, stored),
+            context.make_array(array)(context, builder, arguments[0]).nitems,
+        )
+        with builder.if_else(builder.icmp_signed("<=", builder.add(arguments[1], size.type(WIDTH)), size)) as (
+            room,
+            end,
+        ):
+            with room:
+                builder.store(builder.select(wanted, builder.load(address, typ=stored, align=1), stored(None)), cells)
+            with end:
+                builder.store(masked(), cells)
+        return _widen(builder, builder.load(cells), array.dtype)
 
     return _LANES(array, types.intp, types.intp), emit
 

@@ -93,11 +93,11 @@ def estimate_dot(X: Rows, i: Any, w: Any, soon: Any) -> Any:
     def dense(X: Rows, i: int, w: np.ndarray, soon: Any) -> float:
         n_columns = X.shape[1]
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
-        sums = load_first(X, start + last, n_columns - last) * load(w, last)
+        sums = like(w, load_first(X, start + last, n_columns - last)) * _at(w, last)
         _prefetch_end(X, soon, last)
         for column in range(0, last, WIDTH):
             _prefetch_lanes(X, soon, column)
-            sums = fused(load(X, start + column), load(w, column), sums)
+            sums = fused(like(w, load(X, start + column)), _at(w, column), sums)
         return total(sums)
 
     # Gathering sparse cells into vectors measured no faster than the reference.
@@ -105,21 +105,18 @@ def estimate_dot(X: Rows, i: Any, w: Any, soon: Any) -> Any:
 
 
 @chosen_by_type
-def row_size(X: Rows, i: Any) -> Any:
-    """No less than the sum of the row's magnitudes, or 0 if its estimate is exact."""
+def row_size(X: Rows, i: Any, w: Any) -> Any:
+    """No less than the row's length, and as tight as estimates against w need; or 0 if they are exact."""
 
-    def measured(X: Rows, i: int) -> float:
+    def measured(X: Rows, i: int, w: np.ndarray) -> float:
         n_columns = X.shape[1]
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
-        sums = magnitude(load_first(X, start + last, n_columns - last))
+        sums = _gauged(like(w, load_first(X, start + last, n_columns - last)), like(w, spread(0.0)))
         for column in range(0, last, WIDTH):
-            sums = sums + magnitude(load(X, start + column))
-        return total(sums)
+            sums = _gauged(like(w, load(X, start + column)), sums)
+        return _norm(sums)
 
-    if is_dense(X) and X.dtype.bitwidth <= 16:
-        largest = 2.0**X.dtype.bitwidth
-        return lambda X, i: largest * X.shape[1]
-    return measured if is_dense(X) else lambda X, i: 0.0
+    return measured if is_dense(X) else lambda X, i, w: 0.0
 
 
 @inlined
@@ -188,7 +185,7 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
 
 @chosen_by_type
 def dots_error(W: Any, size: Any, reach: Any) -> Any:
-    """How far an estimate can be from the reference, if `size * reach` bounds the sum of the products' magnitudes."""
+    """How far an estimate can be from the reference, for a row and weights no longer than `size` and `reach`."""
 
     def wide(W: np.ndarray, size: float, reach: float) -> float:
         # Each of the two sums is within n half-epsilons of the exact one.
@@ -196,7 +193,8 @@ def dots_error(W: Any, size: Any, reach: Any) -> Any:
 
     def narrow(W: np.ndarray, size: float, reach: float) -> float:
         # Twice the roundings that a product meets: of its factors, along its lane, and across the lanes.
-        return size * reach * ((W.shape[-1] // WIDTH + 20) * 2.0**-23) if size * reach < 1e37 else np.inf
+        bound = size * reach
+        return bound * ((W.shape[-1] // WIDTH + 20) * 2.0**-23) if bound < 1e37 else np.inf
 
     return wide if W.dtype.bitwidth == 64 else narrow
 
@@ -217,8 +215,16 @@ def refresh_copy(X: Rows, w: Any, copy: Any) -> Any:
 
 
 @chosen_by_type
+def reach_after_update(X: Rows, w: Any, copy: Any, ceiling: Any) -> Any:
+    """Where the copy is w itself, a ceiling that the caller knows spares a pass over it."""
+    if copy.dtype.bitwidth == 64:
+        return lambda X, w, copy, ceiling: ceiling
+    return lambda X, w, copy, ceiling: refresh_copy(X, w, copy)
+
+
+@chosen_by_type
 def weight_reach(X: Rows, W: Any) -> Any:
-    """No less than the largest weight, where `dots_error` needs it."""
+    """No less than the length of any weight vector, where `dots_error` needs it."""
 
     def dense(X: Rows, W: np.ndarray) -> float:
         sums = spread(0.0)

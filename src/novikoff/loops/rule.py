@@ -22,10 +22,11 @@ from novikoff.loops.rows import (
     add_row,
     dots_error,
     estimate_dot,
+    reach_after_update,
     reference_dot,
+    refresh_copy,
     row_size,
     upcoming,
-    weight_reach,
 )
 from novikoff.loops.storage import Rows
 
@@ -63,24 +64,26 @@ def sweep(
     losses: np.ndarray | None,
     ahead: int | None,
     notes: np.ndarray,
+    copy: np.ndarray,
     gauge: np.ndarray,
     leash: Leash | None,
 ) -> tuple[int, int]:
     """Two sides, numbered 0 and 1. Notes each update as (visit, vector, step).
 
     Returns the number of notes and of visits. It stops early at a score that is not finite, or off the leash.
+    Estimates read `copy`, which is w itself or, for twice the lanes, w as float32.
     `gauge` holds a ceiling on row sizes, and the visits that may still meet a row that it has not measured.
     """
-    count, b, rate, reach = 0, bias[0], rates[0], weight_reach(X, w)
+    count, b, rate, reach = 0, bias[0], rates[0], refresh_copy(X, w, copy)
     size, unmeasured = gauge[0], int(gauge[1])
-    gauge[1], error = max(unmeasured - len(order), 0), dots_error(w, size, reach)
+    gauge[1], error = max(unmeasured - len(order), 0), dots_error(copy, size, reach)
     for visit in range(len(order)):
         i, soon = order[visit], upcoming(X, sides, order, visit, ahead)
         y, scale = 2.0 * sides[i] - 1.0, before_score(penalty, X, i, w)
-        dot = estimate_dot(X, i, w, soon)
-        if visit < unmeasured and row_size(X, i) > size:
-            gauge[0] = size = 2 * row_size(X, i)
-            error = dots_error(w, size, reach)
+        dot = estimate_dot(X, i, copy, soon)
+        if visit < unmeasured and row_size(X, i, copy) > size:
+            gauge[0] = size = 1.25 * row_size(X, i, copy)
+            error = dots_error(copy, size, reach)
         found = judge(X, i, w, dot, error, scale, b, y, margin)
         if found == BROKEN:
             return count, visit
@@ -91,8 +94,8 @@ def sweep(
             step = y * rate if row_weights is None else y * rate * row_weights[i, 0]
             add_row(X, i, step / scale, w)
             bias[0] = b = b + step * x0
-            reach += abs(step / scale) * size
-            count, error = note_update(notes, count, visit, 0, step), dots_error(w, size, reach)
+            reach = reach_after_update(X, w, copy, reach + abs(step / scale) * size)
+            count, error = note_update(notes, count, visit, 0, step), dots_error(copy, size, reach)
             if leash is not None and strays(leash, w, b):
                 return count, visit + 1
         after_update(penalty, X, i, w)

@@ -16,6 +16,7 @@ from novikoff.loops.rows import (
     estimate_dots,
     extent,
     further_on,
+    is_dense,
     reference_dot,
     row_size,
     weight_reach,
@@ -28,13 +29,22 @@ _MAGNITUDE = np.uint64(2**63 - 1)
 
 
 @chosen_by_type
+def _any_size(X: Rows, i: Any, w: Any) -> Any:
+    """A row of small integers is bounded well enough by its type."""
+    if is_dense(X) and X.dtype.bitwidth <= 16:
+        largest = 2.0**X.dtype.bitwidth
+        return lambda X, i, w: largest * X.shape[1]
+    return lambda X, i, w: row_size(X, i, w)
+
+
+@chosen_by_type
 def _score_row(X: Rows, i: Any, W: Any, bias: Any, reach: Any, ahead: Any, dots: Any, scores: Any) -> Any:
     """Write the row's scores, and return its class."""
 
     def one_vector(
         X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, ahead: int, dots: np.ndarray, scores: np.ndarray
     ) -> int:
-        dot, error = estimate_dot(X, i, W, i + ahead), dots_error(W, row_size(X, i), reach)
+        dot, error = estimate_dot(X, i, W, i + ahead), dots_error(W, _any_size(X, i, W), reach)
         if not abs(dot + bias[0]) > error:
             dot = reference_dot(X, i, W)
         scores[i, 0] = score = dot + bias[0]

@@ -11,7 +11,7 @@ from novikoff.loops.lanes import WIDTH
 from novikoff.loops.leash import Leash
 from novikoff.loops.penalty import Penalty
 from novikoff.loops.rule import NOTE, sweep
-from novikoff.loops.storage import padded_zeros
+from novikoff.loops.storage import Rows, padded_zeros
 from novikoff.training.batch import Batch, Ground, Updates
 from novikoff.training.keepers import Keeper
 from novikoff.training.linear import LinearModel
@@ -73,18 +73,22 @@ class Learner:
     def _can_skip(self, batch: Batch) -> bool:
         return self.n_vectors == 1 and not (batch.sparse or self.penalty or self._margin)
 
+    def _gains_from_float32(self, rows: Rows) -> bool:
+        """With one vector, only small integers save more than refreshing the copy costs."""
+        if type(rows) is not np.ndarray or self.penalty or rows.shape[1] > _NARROW_COLUMNS:
+            return False
+        return self.n_vectors > 1 or rows.itemsize <= 2
+
     def _sweep(self, ground: Ground, order: np.ndarray, leash: Leash | None = None) -> tuple[np.ndarray, int]:
         rows, sides, row_weights, weights, gauge, ahead = ground
         notes = np.empty(len(order) * (2 if self.joint else self.n_vectors) + 1, NOTE)
         given = rows, sides, order, weights, self.model.intercept
         options = self._rates, self._x0, self._margin, row_weights, self.penalty, self.losses, ahead, notes
+        copy = _float32_like(weights) if len(order) > 8 and self._gains_from_float32(rows) else weights
         if self.n_vectors == 1:
-            count, made = sweep(*given, *options, gauge, leash)
+            count, made = sweep(*given, *options, copy, gauge, leash)
         else:
-            copy = weights
-            if len(order) > 8 and type(rows) is np.ndarray and rows.shape[1] <= _NARROW_COLUMNS and not self.penalty:
-                copy = padded_zeros(weights.size).view(np.float32)[: weights.size].reshape(weights.shape)
-            count, made = sweep_classes(*given, *options, self.joint, self._dots, copy)
+            count, made = sweep_classes(*given, *options, copy, self.joint, self._dots)
         return notes[:count], made
 
     def _record(self, batch: Batch, order: np.ndarray, notes: np.ndarray) -> None:
@@ -134,6 +138,10 @@ class Learner:
         self._adopt(mixing @ self.last(), self.settings)
         for keeper in self.keepers.values():
             keeper.mix_vectors(mixing, self.joint)
+
+
+def _float32_like(weights: np.ndarray) -> np.ndarray:
+    return padded_zeros(weights.size).view(np.float32)[: weights.size].reshape(weights.shape)
 
 
 def widening(old_places: np.ndarray, n_classes: int) -> np.ndarray:
