@@ -25,7 +25,7 @@ def files(folder):
         frame.write_csv(large)
         frame.head(100_000).write_csv(small)
         table = Comparison("Reading CSV, against Polars")
-        (ours, found), (theirs, _) = timed(lambda: nk.read_table(large), 2), timed(lambda: pl.read_csv(large), 2)
+        (ours, found), (theirs, _) = timed(lambda: nk.read_table(large), 6), timed(lambda: pl.read_csv(large), 6)
         check(np.array_equal(found.X.to_numpy(), X.round(6)), "the CSV file was misread")
         table.add("1,000,000 x 20", ours, theirs)
         table.finish(least=1 / 1.5)

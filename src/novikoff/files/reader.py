@@ -199,7 +199,8 @@ def skipped_note(options: ReadOptions) -> list[str]:
 def class_places(labels: pl.Series, places: dict[str, int]) -> np.ndarray:
     if labels.dtype != pl.String:
         return labels.replace_strict(places, return_dtype=pl.Int32).to_numpy()
-    return np.array(list(places.values()), np.int32)[labels.cast(pl.Enum(list(places))).to_physical().to_numpy()]
+    spelled = labels.to_frame().select(pl.first().cast(pl.Enum(list(places))).to_physical())  # On every core.
+    return np.array(list(places.values()), np.int32).take(spelled.to_series().to_numpy())
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Work out what a column holds: numbers, dates or categories. Nothing ambiguous is guessed."""
 
+import math
 from typing import Any
 
 import polars as pl
@@ -140,7 +141,7 @@ class Typist:
         raise self.sheet.error(column, differ, "{} is ambiguous. Name the decimal mark with --decimal . or --decimal ,")
 
     def _finite(self, column: pl.Series) -> pl.Series:
-        if not column.dtype.is_float() or column.is_finite().all():
+        if not column.dtype.is_float() or math.isfinite(column.sum()):  # A sum is quicker than a test of each cell.
             return column
         if (infinite := column.is_infinite().fill_null(False)).any():
             raise self.sheet.error(self.sheet.frame[column.name], infinite, f"{{}} is infinite. {_SETTLE}")

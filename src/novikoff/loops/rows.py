@@ -146,7 +146,8 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
         n_columns, (n_classes, stride) = X.shape[1], W.shape
         start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
         tail = like(W, load_first(X, start + last, n_columns - last))
-        sizes = tail
+        # The prefetches are spread over all the groups of classes, so that memory is never idle.
+        sizes, asked, pace = tail, 0, WIDTH // ((n_classes + 4) // 5)
         _prefetch_end(X, soon, last)
         for k in range(0, n_classes, 5):  # Five classes share each load of the row.
             a, top = k * stride, (n_classes - 1) * stride
@@ -155,8 +156,8 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
             sa, sb, sc = tail * _at(W, a + last), tail * _at(W, b + last), tail * _at(W, c + last)
             sd, se, sizes = tail * _at(W, d + last), tail * _at(W, e + last), _gauged(tail, like(W, spread(0.0)))
             for j in range(0, last, WIDTH):
-                _prefetch_lanes(X, soon, j)
-                x = like(W, load(X, start + j))
+                _prefetch_lanes(X, soon, asked)
+                x, asked = like(W, load(X, start + j)), asked + pace
                 sa, sb = fused(x, _at(W, a + j), sa), fused(x, _at(W, b + j), sb)
                 sc, sd = fused(x, _at(W, c + j), sc), fused(x, _at(W, d + j), sd)
                 se, sizes = fused(x, _at(W, e + j), se), _gauged(x, sizes)

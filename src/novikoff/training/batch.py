@@ -39,7 +39,7 @@ class Batch:
         if self._stored < _NEAR_BYTES if shuffled else self.sparse or self._stored < _CACHED_BYTES:
             return None
         room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
-        return 6 if self.sparse else max(1, min(room * len(self.sides) // self._stored, 16))
+        return 6 if self.sparse else max(3, min(room * len(self.sides) // self._stored, 16))
 
     def expect_pass(self, n_visits: int) -> None:
         """The next visits will meet every row that is ever visited, so no later ones need measure theirs."""
