@@ -28,6 +28,6 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target, heading in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).is_file(), (page.name, target)
-            assert (
-                not heading or f"# {heading.replace('-', ' ')}\n" in (page.parent / target).read_text("utf-8").lower()
-            )
+            if heading:
+                text = (page.parent / target).read_text(encoding="utf-8").lower().replace("`", "")
+                assert f"# {heading.replace('-', ' ')}\n" in text, (page.name, heading)

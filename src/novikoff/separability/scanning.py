@@ -4,7 +4,6 @@ import copy
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -108,10 +107,11 @@ class Problem:
         skipped = self.skipped
         return self.table.scan(visit if skipped is None else lambda block: visit(block.without(skipped)), combine)
 
-    @cached_property
+    @property
     def n_rows(self) -> int:
         """How many rows take part."""
-        return int(survey(self.table).counts[np.array(self.question.sides) != LEFT_OUT].sum())
+        counts = zip(survey(self.table).counts.tolist(), self.question.sides, strict=True)
+        return sum(count for count, side in counts if side != LEFT_OUT)
 
     @property
     def n_rows_on_both_sides(self) -> int:
