@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.estimates import EPSILON, estimate_dot
 from novikoff.loops.lanes import WIDTH, fused, load, load_first, spread, store, total
-from novikoff.loops.rows import EPSILON, add_row, estimate_dot
+from novikoff.loops.rows import add_row
 from novikoff.loops.storage import Rows
 
 OPTIMAL, GOOD_ENOUGH, FULL, PAUSED = range(4)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.rows import EPSILON, TINY, add_row, cell, estimate_dot, extent, products
+from novikoff.loops.estimates import EPSILON, TINY, estimate_dot, products
+from novikoff.loops.rows import add_row, cell, extent
 from novikoff.loops.storage import Rows
 
 PROGRESS, GROWTH, SQUEEZE, ANGLE, BOUND = range(5)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.estimates import dots_error, estimate_dots, refresh_copy
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
-from novikoff.loops.rows import add_row, dots_error, estimate_dots, reference_dot, refresh_copy, upcoming
+from novikoff.loops.prefetching import upcoming
+from novikoff.loops.rows import add_row, reference_dot
 from novikoff.loops.rule import BROKEN, WRONG, judge, note_update
 from novikoff.loops.storage import Rows
 

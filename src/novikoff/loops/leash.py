@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops.compiler import inlined
-from novikoff.loops.rows import products
+from novikoff.loops.estimates import products
 
 
 class Leash(NamedTuple):

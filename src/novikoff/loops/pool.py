@@ -3,8 +3,9 @@
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.estimates import estimate_dot
 from novikoff.loops.lanes import WIDTH, fused, load_first, spread, total
-from novikoff.loops.rows import add_row, cell, estimate_dot, extent
+from novikoff.loops.rows import add_row, cell, extent
 from novikoff.loops.storage import Rows
 
 

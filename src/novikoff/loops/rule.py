@@ -14,20 +14,11 @@ costs nothing when it is, since Numba compiles that case separately.
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
+from novikoff.loops.estimates import EPSILON, TINY, dots_error, estimate_dot, reach_after_update, refresh_copy, row_size
 from novikoff.loops.leash import Leash, strays
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
-from novikoff.loops.rows import (
-    EPSILON,
-    TINY,
-    add_row,
-    dots_error,
-    estimate_dot,
-    reach_after_update,
-    reference_dot,
-    refresh_copy,
-    row_size,
-    upcoming,
-)
+from novikoff.loops.prefetching import upcoming
+from novikoff.loops.rows import add_row, reference_dot
 from novikoff.loops.storage import Rows
 
 NOTE = np.dtype([("visit", np.int32), ("vector", np.int32), ("step", np.float64)], align=True)

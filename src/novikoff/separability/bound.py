@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.loops import scans
+from novikoff.loops import measures
 from novikoff.loops.storage import as_rows
 from novikoff.proof import exact
 from novikoff.proof.matrices import floats
@@ -114,7 +114,7 @@ def _squared_radius(problem: Problem) -> Fraction:
     scale = np.ldexp(1.0, min(-np.frexp(survey(problem.table).largest)[1], 1000))
 
     def visit(block: Block) -> float:
-        return scans.longest_row(as_rows(floats(block.X)), question.sides_of(block.labels) != LEFT_OUT, scale)
+        return measures.longest_row(as_rows(floats(block.X)), question.sides_of(block.labels) != LEFT_OUT, scale)
 
     n_terms = problem.table.n_columns + 4
     longest = problem.scan(visit, lambda found: max(found)) * (1 + n_terms * exact.EPSILON) + n_terms * exact.TINY

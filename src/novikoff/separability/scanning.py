@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.loops import scans
+from novikoff.loops import measures, scans
 from novikoff.proof.constraints import BOTH, Constraints, Question, join
 from novikoff.proof.fingerprint import LABEL_COLUMNS, MULTIPLIER, as_text
 from novikoff.proof.matrices import floats, require_finite
@@ -27,10 +27,10 @@ _surveys: weakref.WeakKeyDictionary[Table, Survey] = weakref.WeakKeyDictionary()
 
 def survey_block(block: Block, names: tuple[str, ...] | None) -> tuple[int, float]:
     """The block's share of the fingerprint, and its largest cell, which must be finite."""
-    total, largest = scans.survey(floats(block.X), block.start * block.X.shape[1], MULTIPLIER)
+    total, largest = measures.survey(floats(block.X), block.start * block.X.shape[1], MULTIPLIER)
     if not np.isfinite(largest):
         require_finite(block.X, block.start, names)
-    return total + scans.survey(block.labels + 1, block.start + LABEL_COLUMNS, MULTIPLIER)[0], largest
+    return total + measures.survey(block.labels + 1, block.start + LABEL_COLUMNS, MULTIPLIER)[0], largest
 
 
 def is_unchanged(table: Table) -> bool:

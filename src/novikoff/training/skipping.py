@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from novikoff.loops.estimates import EPSILON
 from novikoff.loops.leash import Leash
-from novikoff.loops.rows import EPSILON
 from novikoff.training.batch import Batch
 from novikoff.training.linear import LinearModel
 

@@ -1,0 +1,84 @@
+"""Ask for rows before they are needed."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from novikoff.loops.compiler import chosen_by_type
+from novikoff.loops.lanes import prefetch
+from novikoff.loops.rows import extent, is_dense, is_gram
+from novikoff.loops.storage import Rows
+
+_PREFETCHED_LINES = 128
+
+
+@chosen_by_type
+def prefetch_lanes(X: Rows, row: Any, column: Any) -> Any:
+    two_lines = X.dtype.bitwidth == 64
+
+    def ask(X: Rows, row: int, column: int) -> None:
+        prefetch(X, np.intp(row) * X.shape[1] + column)
+        if two_lines:
+            prefetch(X, np.intp(row) * X.shape[1] + column + 8)
+
+    return (lambda X, row, column: None) if isinstance(row, types.NoneType) else ask
+
+
+@chosen_by_type
+def prefetch_end(X: Rows, row: Any, last: Any) -> Any:
+    """The lines from column `last` on, and none past the row: in a shuffled pass those would be wasted."""
+
+    def ask(X: Rows, row: int, last: int) -> None:
+        start, stop = extent(X, row)
+        prefetch(X, start + last)
+        prefetch(X, min(start + last + 8, stop - 1))
+        prefetch(X, stop - 1)
+
+    return (lambda X, row, last: None) if isinstance(row, types.NoneType) else ask
+
+
+@chosen_by_type
+def _prefetch_cells(array: Any, start: Any, stop: Any) -> Any:
+    per_line = 512 // array.dtype.bitwidth
+
+    def ask(array: np.ndarray, start: int, stop: int) -> None:
+        last = min(stop, start + _PREFETCHED_LINES * per_line) - 1
+        while start < last:
+            prefetch(array, start)
+            start += per_line
+        prefetch(array, last)
+
+    return ask
+
+
+@chosen_by_type
+def _prefetch_sparse(X: Rows, soon: Any, later: Any) -> Any:
+    def sparse(X: Rows, soon: int, later: int) -> None:
+        prefetch(X.indptr, later)
+        start, stop = extent(X, soon)
+        _prefetch_cells(X.data, start, stop)
+        _prefetch_cells(X.indices, start, stop)
+
+    return (lambda X, soon, later: None) if is_dense(X) or is_gram(X) else sparse
+
+
+@chosen_by_type
+def upcoming(X: Rows, sides: Any, order: Any, visit: Any, ahead: Any) -> Any:
+    """The row that is `ahead` visits on, or None if that is None. Asks for its side and, if sparse, its cells."""
+
+    def ask(X: Rows, sides: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> int:
+        last = len(order) - 1
+        soon = order[np.uintp(min(visit + ahead, last))]
+        prefetch(sides, soon)
+        _prefetch_sparse(X, soon, order[np.uintp(min(visit + 2 * ahead, last))])
+        return soon
+
+    return (lambda X, sides, order, visit, ahead: None) if isinstance(ahead, types.NoneType) else ask
+
+
+@chosen_by_type
+def further_on(X: Rows, i: Any) -> Any:
+    """In a scan, the row to prefetch: a few pages on, since the processor stops at each page's end."""
+    cells = 65536 // X.dtype.bitwidth if is_dense(X) else 0
+    return (lambda X, i: i + cells // X.shape[1] + 1) if cells else lambda X, i: i
