@@ -6,7 +6,7 @@ import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.estimates import EPSILON, TINY, estimate_dot, products
-from novikoff.loops.rows import add_row, cell, extent
+from novikoff.loops.rows import add_row
 from novikoff.loops.storage import Rows
 
 PROGRESS, GROWTH, SQUEEZE, ANGLE, BOUND = range(5)
@@ -22,14 +22,6 @@ class Ledger(NamedTuple):
     sums: np.ndarray  # w.w*, w.w, the rounding that each has gathered, and the checkpoint's w.w.
     marks: np.ndarray  # Updates; the checkpoint's update, row and visit; the cycle's updates and visits.
     failures: np.ndarray  # The first update at which each step failed, or 0.
-
-
-@compiled
-def squared_lengths(X: Rows, lengths: np.ndarray) -> None:
-    for i in range(len(lengths)):
-        start, stop = extent(X, i)
-        for position in range(start, stop):
-            lengths[i] += cell(X, i, start, position)[1] ** 2
 
 
 @inlined

@@ -85,14 +85,10 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
         if array.dtype.bitwidth >= 32:
             return _widen(builder, masked(), array.dtype)
         # Most processors mask small integers one at a time, so read on into the next row where there is one.
-        cells, size = (
-            cgutils.alloca_once(builder, stored),
-            context.make_array(array)(context, builder, arguments[0]).nitems,
-        )
-        with builder.if_else(builder.icmp_signed("<=", builder.add(arguments[1], size.type(WIDTH)), size)) as (
-            room,
-            end,
-        ):
+        size = context.make_array(array)(context, builder, arguments[0]).nitems
+        fits = builder.icmp_signed("<=", builder.add(arguments[1], size.type(WIDTH)), size)
+        cells = cgutils.alloca_once(builder, stored)
+        with builder.if_else(fits) as (room, end):
             with room:
                 builder.store(builder.select(wanted, builder.load(address, typ=stored, align=1), stored(None)), cells)
             with end:

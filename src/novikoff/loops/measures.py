@@ -1,4 +1,4 @@
-"""Measure a whole table: its fingerprint, its largest cell and its longest row."""
+"""Measure a whole table: its fingerprint, its largest cell and the lengths of its rows."""
 
 from typing import Any
 
@@ -67,13 +67,16 @@ def survey(matrix: Any, first: int, multiplier: np.uint64) -> tuple[int, float]:
 
 
 @compiled
-def longest_row(X: Rows, wanted: np.ndarray, scale: float) -> float:
-    """The largest sum of squares among the wanted rows, after scaling."""
-    longest = 0.0
-    for i in range(len(wanted)):
+def _add_squares(X: Rows, scale: float, sums: np.ndarray) -> None:
+    for i in range(len(sums)):
         start, stop = extent(X, i)
         squares = 0.0
-        for place in range(start, stop if wanted[i] else start):
+        for place in range(start, stop):
             squares += (cell(X, i, start, place)[1] * scale) ** 2
-        longest = max(longest, squares)
-    return longest
+        sums[i] = squares
+
+
+def squared_lengths(matrix: Any, scale: float = 1.0) -> np.ndarray:
+    """Each row's sum of squares, after scaling."""
+    _add_squares(as_rows(matrix), scale, sums := np.empty(matrix.shape[0]))
+    return sums

@@ -3,10 +3,9 @@
 import numpy as np
 
 from novikoff.loops.compiler import compiled
-from novikoff.loops.storage import read_only
+from novikoff.loops.storage import CACHED_BYTES, read_only
 from novikoff.loops.threads import shared
 
-_CACHED_BYTES = 2**24
 _RUN = 4096
 
 
@@ -25,7 +24,7 @@ def _pack(cells: np.ndarray, packed: np.ndarray) -> bool:
 
 def as_bytes_if_exact(X: np.ndarray) -> np.ndarray:
     """The same values either way. Most other tables give themselves away in their first cells."""
-    if X.itemsize < 4 or X.nbytes < _CACHED_BYTES:
+    if X.itemsize < 4 or X.nbytes < CACHED_BYTES:
         return X
     cells, packed = read_only(X.reshape(-1)), np.empty(X.size, np.uint8)
     exact = shared(lambda first, stop: _pack(cells[first:stop], packed[first:stop]), X.size, X.size)

@@ -70,11 +70,12 @@ def write_vectors(
                     column, value = cell(X, i, start, place)
                     line[column] = sign * _seen(axes, column, value)
                 at += np.uintp(stop - start)
-            for place in range(start, start if keep_zeros else stop):
-                column, value = cell(X, i, start, place)
-                if value != 0.0 or axes[1, column] != 0.0:
-                    data[at], indices[at] = sign * _seen(axes, column, value), offset + slots[column]
-                    at += np.uintp(data[at] != 0.0)
+            else:
+                for place in range(start, stop):
+                    column, value = cell(X, i, start, place)
+                    if value != 0.0 or axes[1, column] != 0.0:
+                        data[at], indices[at] = sign * _seen(axes, column, value), offset + slots[column]
+                        at += np.uintp(data[at] != 0.0)
             data[at], indices[at] = sign * bias, offset + slots[-2]
             at += np.uintp(1)
         sums = spread(0.0)

@@ -6,6 +6,8 @@ import numpy as np
 
 from novikoff.loops.lanes import WIDTH
 
+CACHED_BYTES = 2**24  # Past this, rows come from memory on every pass.
+
 
 class Csr(NamedTuple):
     """Sparse rows with sorted, unrepeated columns. Unsigned indices spare Numba its check for negatives."""

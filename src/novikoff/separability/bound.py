@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from novikoff.loops import measures
-from novikoff.loops.storage import as_rows
 from novikoff.proof import exact
 from novikoff.proof.matrices import floats
 from novikoff.proof.table import LEFT_OUT, Block, as_table
@@ -114,7 +113,8 @@ def _squared_radius(problem: Problem) -> Fraction:
     scale = np.ldexp(1.0, min(-np.frexp(survey(problem.table).largest)[1], 1000))
 
     def visit(block: Block) -> float:
-        return measures.longest_row(as_rows(floats(block.X)), question.sides_of(block.labels) != LEFT_OUT, scale)
+        lengths = measures.squared_lengths(floats(block.X), scale)
+        return float(lengths[question.sides_of(block.labels) != LEFT_OUT].max(initial=0.0))
 
     n_terms = problem.table.n_columns + 4
     longest = problem.scan(visit, lambda found: max(found)) * (1 + n_terms * exact.EPSILON) + n_terms * exact.TINY

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.loops.audit import COLUMNS, Ledger, check_updates, squared_lengths
+from novikoff.loops.audit import COLUMNS, Ledger, check_updates
 from novikoff.loops.lanes import WIDTH
+from novikoff.loops.measures import squared_lengths
 from novikoff.loops.storage import padded_zeros
 from novikoff.proof.errors import InputError
 from novikoff.proof.plane import Plane
@@ -128,8 +129,7 @@ class _Auditor:
         padded_star[:, np.r_[: star.shape[1] - 1, -1]] = star
         marks = np.array([0, 0, -1, 0, 0, 0])
         self.ledger = Ledger(w, padded_star, saved, np.zeros(5), marks, np.zeros(len(STEPS), np.int64))
-        self.constants, self.lengths = (x0, float(gamma), radius, bound), np.zeros(len(batch.sides))
-        squared_lengths(batch.rows, self.lengths)
+        self.constants, self.lengths = (x0, float(gamma), radius, bound), squared_lengths(batch.X)
         self.kept, self.stride, self.first = np.zeros((0, 3 + len(COLUMNS))), 1, list[Updates]()
 
     def see(self, batch: Batch, updates: Updates) -> None:

@@ -4,16 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.loops.storage import Rows, as_rows, read_only
+from novikoff.loops.storage import CACHED_BYTES, Rows, as_rows, read_only
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Matrix, floats, require_finite
 
-_NEAR_BYTES, _CACHED_BYTES = 2**19, 2**24
-
-
-def new_gauge() -> np.ndarray:
-    """With this, `rule.sweep` measures every row that it visits."""
-    return np.array([0.0, 2.0**62])
+_NEAR_BYTES = 2**19
 
 
 class Batch:
@@ -32,11 +27,12 @@ class Batch:
         self.names, self.start, self.sparse = names, start, type(X) is not np.ndarray
         self.token = object()  # Lets a keeper recognise the batch without holding on to its rows.
         self.cells_per_row = X.size / len(sides)
-        self._stored, self.gauge = X.size * X.dtype.itemsize, new_gauge()
+        self._stored = X.size * X.dtype.itemsize
+        self.gauge = np.array([0.0, 2.0**62])  # Until `expect_pass`, a sweep measures every row that it visits.
 
     def ahead(self, shuffled: bool, n_vectors: int) -> int | None:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
-        if self._stored < _NEAR_BYTES if shuffled else self.sparse or self._stored < _CACHED_BYTES:
+        if self._stored < (_NEAR_BYTES if shuffled else CACHED_BYTES) or (self.sparse and not shuffled):
             return None
         room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
         return 6 if self.sparse else max(3, min(room * len(self.sides) // self._stored, 16))

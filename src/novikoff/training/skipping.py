@@ -10,6 +10,7 @@ import numpy as np
 
 from novikoff.loops.estimates import EPSILON
 from novikoff.loops.leash import Leash
+from novikoff.loops.measures import squared_lengths
 from novikoff.training.batch import Batch
 from novikoff.training.linear import LinearModel
 
@@ -40,7 +41,7 @@ class Skipper:
                 return notes, int(visits[made])  # A score overflowed.
             notes["visit"] = visits[notes["visit"]]
             found.append(notes)
-            done = int(notes["visit"][-1]) + 1 if leash.broken[0] else len(order)
+            done = int(visits[made - 1]) + 1 if leash.broken[0] else len(order)
             self._share *= 1.5 if leash.broken[0] else 0.85
             if self._share > 0.7:
                 self._share, self._resting = 0.5, 4
@@ -53,8 +54,7 @@ class Skipper:
     def _anchor(self, batch: Batch, model: LinearModel) -> tuple[np.ndarray, Leash | None]:
         with np.errstate(all="ignore"):
             if self._scales is None:
-                lengths = np.sqrt(np.einsum("ij,ij->i", batch.X, batch.X, dtype=np.float64, casting="unsafe") + 1.0)
-                self._scales = (2 * batch.sides - 1) / lengths
+                self._scales = (2 * batch.sides - 1) / np.sqrt(squared_lengths(batch.X) + 1.0)
             length = np.sqrt(model.weights @ model.weights + model.intercept[0] ** 2)
             sines = model.evaluate(batch.X)[0][:, 0] * self._scales / length
         rank = int(self._share * len(sines))
