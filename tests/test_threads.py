@@ -30,6 +30,15 @@ def test_limits_are_kept():
         assert threads_used() == 1
 
 
+def test_one_job_starts_no_thread(table, monkeypatch):
+    monkeypatch.setattr("novikoff.loops.threads.ThreadPoolExecutor", lambda _: pytest.fail("a thread was started"))
+    X, y = table
+    assert nk.Perceptron(n_jobs=1).fit(X, y).mistake_bound(X, y).bound == np.inf
+    assert nk.Perceptron(n_jobs=1, keep="pocket").partial_fit(X, y).score(X, y) > 0.8
+    many = nk.Perceptron(n_jobs=1).partial_fit(X[:800], np.arange(800) % 40)
+    assert len(many.predict(X[:800])) == 800
+
+
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("n_classes", [2, 4])
 def test_results_do_not_depend_on_threads(table, order, n_classes):

@@ -18,7 +18,7 @@ from novikoff.proof.errors import InputError
 from novikoff.proof.labels import as_column, encode
 from novikoff.proof.matrices import Cells
 from novikoff.proof.table import MemoryTable, Table, as_table, source_of
-from novikoff.training.linear import Model
+from novikoff.training.linear import FEW_ROWS, Model
 from novikoff.training.result import UNFINISHED, Training
 from novikoff.training.settings import Settings, is_whole, require
 
@@ -95,8 +95,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             and X.shape[1] == self._quick_width
             and X.dtype in _READ_IN_PLACE
             and X.flags.c_contiguous
-            and 0 < len(X) < 1000
-            and X.size < 2**16
+            and 0 < len(X) <= FEW_ROWS
         )
 
     def _report(self, training: Training) -> None:

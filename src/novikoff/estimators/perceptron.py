@@ -121,7 +121,8 @@ class Perceptron(Classifier):
         stream, state = self._stream, self.__dict__
         plain = stream and sample_weight is None and self.class_weight is None and self._is_quick(X)
         if not (plain and self._stream_key == _STREAM_SETTINGS(state) and stream and stream.feed_known(X, y, classes)):
-            stream = self._feed(X, y, classes, sample_weight)
+            with self._thread_limit():
+                stream = self._feed(X, y, classes, sample_weight)
         if self.stop_reason_ != "partial_fit":
             self.converged_, self.stop_reason_, self.verdict_, self.n_iter_ = False, "partial_fit", None, 1
             state.pop("training_", None)
@@ -157,7 +158,8 @@ class Perceptron(Classifier):
         if not self.training_.theorem_applies:
             return None
         settings = self._settings()
-        bounds = bounds_of(problem_of(self._table(X, y), settings.fit_intercept), settings)
+        with self._thread_limit():
+            bounds = bounds_of(problem_of(self._table(X, y), settings.fit_intercept), settings)
         return bounds[0] if len(bounds) == 1 else dict(zip(self.classes_.tolist(), bounds, strict=True))
 
     def __sklearn_is_fitted__(self) -> bool:

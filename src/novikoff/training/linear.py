@@ -12,7 +12,7 @@ from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Cells, Matrix, floats, require_finite
 from novikoff.proof.table import slices
 
-_FEW_ROWS = 16  # For these, every microsecond of Python counts.
+FEW_ROWS = 16  # These are scored on one thread, and every microsecond of Python counts.
 
 
 class Model(ABC):
@@ -68,7 +68,7 @@ class LinearModel(Model):
         if not (sparse or X.flags.c_contiguous):
             return self._evaluate_columns(X)
         weights, winners = self.weights if sparse == self.sparse else self._laid_out(sparse), np.empty(n_rows, np.intp)
-        if sparse or n_rows > _FEW_ROWS:
+        if sparse or n_rows > FEW_ROWS:
             scores, broken = score_all(X, weights, self.intercept, winners)
             return scores, winners, broken
         scores, dots = np.empty((n_rows, n_vectors)), self.intercept if n_vectors == 1 else np.empty(n_vectors + WIDTH)
