@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from novikoff.loops.class_estimates import ClassSketch, estimate_classes, refresh_class
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.estimates import dots_error, estimate_dots, refresh_copy
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming
 from novikoff.loops.rows import add_row, reference_dot
-from novikoff.loops.rule import BROKEN, WRONG, judge, note_update
+from novikoff.loops.rule import BROKEN, UNSURE, WRONG, glance, judge, note_update
 from novikoff.loops.storage import Rows
 
 
@@ -36,37 +36,38 @@ def sweep_classes(
     losses: np.ndarray | None,
     ahead: int | None,
     notes: np.ndarray,
-    copy: np.ndarray,
+    copy: np.ndarray | ClassSketch,
     joint: bool,
     dots: np.ndarray,
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     """Like `rule.sweep`, for one weight vector per class, all scored in one reading of the row.
 
     The joint rule raises the row's own class and lowers its best rival. Otherwise each class follows the
     two-way rule against the rest, with the second column of `row_weights` for rows that are not its own.
+    Also returns how many scores were in doubt.
     """
-    count, n_classes, reach = 0, len(bias), 0.0
+    count, doubts, n_classes, reach = 0, 0, len(bias), 0.0
     for k in range(n_classes):
-        reach = max(reach, refresh_copy(X, W[k], copy[k]))
+        reach = max(reach, refresh_class(X, W, copy, k))
     for visit in range(len(order)):
         i, first = order[visit], count
         own, scale = sides[i], before_score(penalty, X, i, W)
-        size = estimate_dots(X, i, copy, dots, upcoming(X, sides, order, visit, ahead))
-        error = dots_error(copy, size, reach)
+        error = estimate_classes(X, i, copy, reach, dots, upcoming(X, sides, order, visit, ahead))
         own_weight = 1.0 if row_weights is None else row_weights[i, 0]
         if joint:
             rival, second = _best_rival(dots, scale, bias, own)
             mine, theirs = dots[own] * scale + bias[own], dots[rival] * scale + bias[rival]
-            doubt = 0.0 if error == 0.0 else 4 * (error * scale + 2.0**-52 * (abs(mine) + abs(theirs)))
+            doubt = 0.0 if error == 0.0 else 2.2 * error * scale + 2.0**-50 * (abs(mine) + abs(theirs))
             plain_mistake = losses is None and mine - theirs < margin - doubt and theirs - second > doubt
             if doubt != 0.0 and not (mine - theirs > margin + doubt or plain_mistake):
                 for k in range(n_classes):
-                    dots[k] = reference_dot(X, i, W[k])
+                    if k == own or not dots[k] * scale + bias[k] < theirs - doubt:
+                        dots[k], doubts = reference_dot(X, i, W[k]), doubts + 1
                 rival = _best_rival(dots, scale, bias, own)[0]
                 mine, theirs = dots[own] * scale + bias[own], dots[rival] * scale + bias[rival]
             total = mine - theirs
             if not np.isfinite(total):
-                return first, visit
+                return first, visit, doubts
             if total <= margin:
                 if losses is not None:
                     losses[0] += margin - total
@@ -74,9 +75,11 @@ def sweep_classes(
                 count = note_update(notes, count, visit, rival, -rates[0] * own_weight)
         for k in range(0 if joint else n_classes):
             y = 1.0 if k == own else -1.0
-            found = judge(X, i, W[k], dots[k], error, scale, bias[k], y, margin)
+            found = glance(dots[k], error, scale, bias[k], y, margin)
+            if found == UNSURE:
+                found, doubts = judge(X, i, W[k], dots[k], error, scale, bias[k], y, margin), doubts + 1
             if found == BROKEN:
-                return first, visit
+                return first, visit, doubts
             if found == WRONG:
                 if losses is not None:
                     losses[k] += margin - y * (reference_dot(X, i, W[k]) * scale + bias[k])
@@ -87,6 +90,6 @@ def sweep_classes(
             note = notes[place]
             add_row(X, i, note.step / scale, W[note.vector])
             bias[note.vector] += note.step * x0
-            reach = max(reach, refresh_copy(X, W[note.vector], copy[note.vector]))
+            reach = max(reach, refresh_class(X, W, copy, note.vector))
         after_update(penalty, X, i, W)
-    return count, len(order)
+    return count, len(order), doubts

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.loops.compiler import chosen_by_type, inlined
-from novikoff.loops.lanes import WIDTH, fused, like, load, load_first, magnitude, spread, store, total
+from novikoff.loops.lanes import WIDTH, fused, like, load, load_first, load_fours, magnitude, spread, store, total
 from novikoff.loops.prefetching import prefetch_end, prefetch_lanes
 from novikoff.loops.rows import cell, extent, is_dense, is_gram, reference_dot
 from novikoff.loops.storage import Rows
@@ -100,7 +100,7 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
             sums = spread(0.0)
             for position in range(start, stop):
                 column, value = cell(X, i, start, position)
-                sums = sums + spread(value) * load(W, np.intp(column) * stride + k)
+                sums = sums + spread(value) * load_fours(W, np.intp(column) * stride + k, stride - k)
             store(dots, k, sums)
         return 0.0
 

@@ -6,6 +6,7 @@ except `fused` and `total`, which only estimates may use. Positions count cells 
 """
 
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -38,13 +39,21 @@ def _call(builder: Any, name: str, returns: Any, arguments: list[Any], **flags: 
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **flags)
 
 
-def _repeat(builder: Any, scalar: Any) -> Any:
-    empty = ir.Constant(ir.VectorType(scalar.type, WIDTH), ir.Undefined)
-    first = builder.insert_element(empty, scalar, _INT32(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, WIDTH), None))
+def picked(builder: Any, left: Any, right: Any, places: Sequence[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.VectorType(_INT32, len(places))(list(places)))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
+def repeated(builder: Any, scalar: Any, count: int = WIDTH) -> Any:
+    empty = ir.VectorType(scalar.type, count)(ir.Undefined)
+    return picked(builder, builder.insert_element(empty, scalar, _INT32(0)), empty, [0] * count)
+
+
+def fetch_line(builder: Any, cell: Any) -> None:
+    pointer = builder.bitcast(cell, ir.IntType(8).as_pointer())
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, _INT32(0), _INT32(3), _INT32(1)])
+
+
+def address(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
 
@@ -61,7 +70,7 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
-        cells = builder.load(_address(context, builder, signature, arguments, stored), typ=stored, align=1)
+        cells = builder.load(address(context, builder, signature, arguments, stored), typ=stored, align=1)
         return _widen(builder, cells, array.dtype)
 
     return _LANES(array, types.intp), emit
@@ -74,13 +83,13 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
         lanes = ir.Constant(ir.VectorType(_INT32, WIDTH), list(range(WIDTH)))
-        wanted = builder.icmp_signed("<", lanes, _repeat(builder, builder.trunc(arguments[2], _INT32)))
+        wanted = builder.icmp_signed("<", lanes, repeated(builder, builder.trunc(arguments[2], _INT32)))
         kind = "i" if isinstance(array.dtype, types.Integer) else "f"
-        address = _address(context, builder, signature, arguments, stored)
+        pointer = address(context, builder, signature, arguments, stored)
 
         def masked() -> Any:
             name = f"llvm.masked.load.v{WIDTH}{kind}{array.dtype.bitwidth}.p0"
-            return _call(builder, name, stored, [address, _INT32(1), wanted, stored(None)])
+            return _call(builder, name, stored, [pointer, _INT32(1), wanted, stored(None)])
 
         if array.dtype.bitwidth >= 32:
             return _widen(builder, masked(), array.dtype)
@@ -90,7 +99,7 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
         cells = cgutils.alloca_once(builder, stored)
         with builder.if_else(fits) as (room, end):
             with room:
-                builder.store(builder.select(wanted, builder.load(address, typ=stored, align=1), stored(None)), cells)
+                builder.store(builder.select(wanted, builder.load(pointer, typ=stored, align=1), stored(None)), cells)
             with end:
                 builder.store(masked(), cells)
         return _widen(builder, builder.load(cells), array.dtype)
@@ -99,14 +108,30 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
 
 
 @intrinsic
-def like(_: Any, array: Any, lanes: Any) -> Any:
-    """The lanes at the precision of a float array. LLVM drops a widening that this undoes."""
-    narrowed = _Lanes(array.dtype.bitwidth)
+def load_fours(_: Any, array: Any, position: Any, count: Any) -> Any:
+    """Up to `count` float64s, a multiple of four. The last four fill any other lanes, so no more lines are read."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        four, last = ir.VectorType(ir.DoubleType(), 4), builder.sub(arguments[2], arguments[2].type(4))
+        start, parts = address(context, builder, signature, arguments, four.element), []
+        for offset in map(last.type, range(0, WIDTH, 4)):
+            cell = builder.gep(start, [builder.select(builder.icmp_signed("<", offset, last), offset, last)])
+            parts.append(builder.load(builder.bitcast(cell, four.as_pointer()), typ=four, align=8))
+        low, high = (picked(builder, parts[at], parts[at + 1], range(8)) for at in (0, 2))
+        return picked(builder, low, high, range(WIDTH))
+
+    return _LANES(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def like(_: Any, model: Any, lanes: Any) -> Any:
+    """The lanes at the precision of a float or an array of them. LLVM drops a widening that this undoes."""
+    narrowed = _Lanes(getattr(model, "dtype", model).bitwidth)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return arguments[1] if narrowed == lanes else builder.fptrunc(arguments[1], narrowed.vector)
 
-    return narrowed(array, lanes), emit
+    return narrowed(model, lanes), emit
 
 
 @intrinsic
@@ -114,7 +139,7 @@ def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     """Write sixteen cells of a float array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, lanes.vector), align=1)
+        builder.store(arguments[2], address(context, builder, signature, arguments, lanes.vector), align=1)
 
     return types.void(array, types.intp, _Lanes(array.dtype.bitwidth)), emit
 
@@ -124,8 +149,7 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
     """Ask for a cell's cache line. Any position is safe."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, ir.IntType(8))
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, _INT32(0), _INT32(3), _INT32(1)])
+        fetch_line(builder, address(context, builder, signature, arguments, ir.IntType(8)))
 
     return types.void(array, types.intp), emit
 
@@ -133,7 +157,7 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
     """One number in every lane."""
-    return _LANES(types.float64), lambda context, builder, signature, values: _repeat(builder, values[0])
+    return _LANES(types.float64), lambda context, builder, signature, values: repeated(builder, values[0])
 
 
 @intrinsic
@@ -161,6 +185,27 @@ def total(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         name, scalar = f"llvm.vector.reduce.fadd.v{WIDTH}f{lanes.bitwidth}", lanes.vector.element
         return _call(builder, name, scalar, [scalar(-0.0), arguments[0]], fastmath=("reassoc",))
+
+    return getattr(types, f"float{lanes.bitwidth}")(lanes), emit
+
+
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+@intrinsic
+def larger(_: Any, left: Any, right: Any) -> Any:
+    """Lane by lane. Like `largest`, it may overlook a NaN."""
+    return left(left, left), lambda context, builder, signature, values: _larger(builder, *values)
+
+
+@intrinsic
+def largest(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        rest = arguments[0]
+        for half in 8, 4, 2, 1:
+            rest = _larger(builder, *(picked(builder, rest, rest, range(at, at + half)) for at in (0, half)))
+        return builder.extract_element(rest, _INT32(0))
 
     return getattr(types, f"float{lanes.bitwidth}")(lanes), emit
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from novikoff.loops.compiler import chosen_by_type
+from novikoff.loops.compiler import chosen_by_type, inlined
 from novikoff.loops.lanes import prefetch
 from novikoff.loops.rows import extent, is_dense, is_gram
 from novikoff.loops.storage import Rows
@@ -50,6 +50,12 @@ def _prefetch_cells(array: Any, start: Any, stop: Any) -> Any:
         prefetch(array, last)
 
     return ask
+
+
+@inlined
+def prefetch_row(X: np.ndarray, row: int) -> None:
+    start, stop = extent(X, row)
+    _prefetch_cells(X, start, stop)
 
 
 @chosen_by_type

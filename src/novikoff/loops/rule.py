@@ -15,14 +15,22 @@ import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.estimates import EPSILON, TINY, dots_error, estimate_dot, reach_after_update, refresh_copy, row_size
-from novikoff.loops.leash import Leash, strays
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming
 from novikoff.loops.rows import add_row, reference_dot
 from novikoff.loops.storage import Rows
 
 NOTE = np.dtype([("visit", np.int32), ("vector", np.int32), ("step", np.float64)], align=True)
-RIGHT, WRONG, BROKEN = range(3)
+RIGHT, WRONG, UNSURE, BROKEN = range(4)
+
+
+@inlined
+def glance(dot: float, error: float, scale: float, b: float, y: float, margin: float) -> int:
+    """What an estimate of the dot product proves about the row."""
+    reached, doubt = y * (dot * scale + b), 1.1 * error * scale + (4 * EPSILON * margin + TINY)
+    if margin + doubt < reached < np.inf:
+        return RIGHT
+    return WRONG if -np.inf < reached < margin - doubt else UNSURE
 
 
 @inlined
@@ -30,13 +38,10 @@ def judge(
     X: Rows, i: int, w: np.ndarray, dot: float, error: float, scale: float, b: float, y: float, margin: float
 ) -> int:
     """What the reference score says of the row. One that is not finite is broken."""
-    reached, doubt = y * (dot * scale + b), 2 * error * scale + (4 * EPSILON * margin + TINY)
-    if margin + doubt < reached < np.inf:
-        return RIGHT
-    if -np.inf < reached < margin - doubt:
-        return WRONG
-    if error != 0.0:
-        reached = y * (reference_dot(X, i, w) * scale + b)
+    found = glance(dot, error, scale, b, y, margin)
+    if found != UNSURE:
+        return found
+    reached = y * ((dot if error == 0.0 else reference_dot(X, i, w)) * scale + b)
     return BROKEN if not np.isfinite(reached) else RIGHT if reached > margin else WRONG
 
 
@@ -57,11 +62,10 @@ def sweep(
     notes: np.ndarray,
     copy: np.ndarray,
     gauge: np.ndarray,
-    leash: Leash | None,
 ) -> tuple[int, int]:
     """Two sides, numbered 0 and 1. Notes each update as (visit, vector, step).
 
-    Returns the number of notes and of visits. It stops early at a score that is not finite, or off the leash.
+    Returns the number of notes and of visits. It stops early at a score that is not finite.
     Estimates read `copy`, which is w itself or, for twice the lanes, w as float32.
     `gauge` holds a ceiling on row sizes, and the visits that may still meet a row that it has not measured.
     """
@@ -82,15 +86,18 @@ def sweep(
             losses[0] += margin - y * (reference_dot(X, i, w) * scale + b)
         scale = before_update(penalty, w)
         if found == WRONG:
-            step = y * rate if row_weights is None else y * rate * row_weights[i, 0]
+            step = y * step_size(rate, row_weights, i)
             add_row(X, i, step / scale, w)
             bias[0] = b = b + step * x0
             reach = reach_after_update(X, w, copy, reach + abs(step / scale) * size)
             count, error = note_update(notes, count, visit, 0, step), dots_error(copy, size, reach)
-            if leash is not None and strays(leash, w, b):
-                return count, visit + 1
         after_update(penalty, X, i, w)
     return count, len(order)
+
+
+@inlined
+def step_size(rate: float, row_weights: np.ndarray | None, i: int) -> float:
+    return rate if row_weights is None else rate * row_weights[i, 0]
 
 
 @inlined

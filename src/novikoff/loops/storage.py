@@ -1,5 +1,6 @@
 """The forms in which compiled loops take rows and weights."""
 
+import math
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -46,13 +47,11 @@ def padded(length: int) -> int:
     return -(-length // WIDTH) * WIDTH
 
 
-def padded_zeros(*shape: int) -> np.ndarray:
+def padded_zeros(*shape: int, dtype: Any = np.float64) -> np.ndarray:
     """Zeros whose last axis fills whole vectors, starting on a cache line."""
     shape = (*shape[:-1], padded(shape[-1]))
-    size = shape[0] * shape[1] if len(shape) == 2 else shape[0]
-    buffer = np.zeros(size + 8)
-    start = -buffer.__array_interface__["data"][0] % 64 // 8
-    return buffer[start : start + size].reshape(shape)
+    buffer = np.zeros(math.prod(shape) + 32, dtype)
+    return np.ndarray(shape, dtype, buffer, -buffer.__array_interface__["data"][0] % 64)
 
 
 def as_weights(coef: np.ndarray, sparse: bool) -> np.ndarray:
@@ -64,7 +63,8 @@ def as_weights(coef: np.ndarray, sparse: bool) -> np.ndarray:
     if n_classes == 1:
         weights = padded_zeros(n_columns)
     elif sparse:
-        weights = padded_zeros(n_columns, n_classes).T
+        stride = -(-n_classes // 4) * 4
+        weights = padded_zeros(padded(n_columns) * stride).reshape(-1, stride).T
     else:
         weights = padded_zeros(n_classes, n_columns)
     np.atleast_2d(weights)[:n_classes, :n_columns] = coef

@@ -48,7 +48,9 @@ def used_columns(X: Matrix) -> np.ndarray:
     """The columns in which some cell may differ from zero."""
     if isinstance(X, np.ndarray):
         return np.flatnonzero((X != 0).any(axis=0))
-    return np.flatnonzero(np.bincount(X.indices, minlength=X.shape[1]))
+    used = np.zeros(X.shape[1], bool)
+    used[X.indices] = True
+    return np.flatnonzero(used)
 
 
 def require_finite(X: Matrix, first_row: int = 0, names: tuple[str, ...] | None = None) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from novikoff.loops.storage import CACHED_BYTES, Rows, as_rows, read_only
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Matrix, floats, require_finite
+from novikoff.training.screening import Screening
 
 _NEAR_BYTES = 2**19
 
@@ -28,11 +29,13 @@ class Batch:
         self.token = object()  # Lets a keeper recognise the batch without holding on to its rows.
         self.cells_per_row = X.size / len(sides)
         self._stored = X.size * X.dtype.itemsize
+        self.screening: Screening | None = None
         self.gauge = np.array([0.0, 2.0**62])  # Until `expect_pass`, a sweep measures every row that it visits.
 
     def ahead(self, shuffled: bool, n_vectors: int) -> int | None:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
-        if self._stored < (_NEAR_BYTES if shuffled else CACHED_BYTES) or (self.sparse and not shuffled):
+        scattered = shuffled or (self.screening is not None and self.screening.screen is not None)
+        if self._stored < (_NEAR_BYTES if scattered else CACHED_BYTES) or (self.sparse and not shuffled):
             return None
         room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
         return 6 if self.sparse else max(3, min(room * len(self.sides) // self._stored, 16))

@@ -36,6 +36,13 @@ class Course:
     def passes_per_call(self, learner: Learner) -> int:
         return visits_per_call(self.batch, learner) // self.n_rows
 
+    def plan(self, learner: Learner, count: int, left: int) -> None:
+        """`count` passes come next, of at most `left`."""
+        self.batch.screening = screening = self.batch.screening or learner.screening_for(self.batch)
+        if screening:
+            mistaken = learner.n_updates / learner.n_visits if learner.n_visits else 0.2
+            screening.plan(learner.n_visits // self.n_rows + count, left, bool(learner.settings.shuffle), mistaken)
+
     def passes(self, learner: Learner, first: int, count: int) -> Iterator[Stretch]:
         if learner.settings.shuffle or len(self._order) != count * self.n_rows:
             order = visit_order(self.n_rows, learner.settings, first, count)
@@ -53,6 +60,9 @@ class StreamedCourse(Course):
 
     def passes_per_call(self, learner: Learner) -> int:
         return 1
+
+    def plan(self, learner: Learner, count: int, left: int) -> None:
+        pass
 
     def passes(self, learner: Learner, first: int, count: int) -> Iterator[Stretch]:
         table, question = self._problem.table, self._problem.question

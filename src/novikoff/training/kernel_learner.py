@@ -35,6 +35,9 @@ class KernelLearner(Learner):
     def _support(self, rows: np.ndarray) -> Matrix:
         return rows[:, None] if self.kernel.name == "precomputed" else self._X[rows]
 
+    def screening_for(self, batch: Batch) -> None:
+        return None
+
     def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
         if self._gram is not None:
             notes, self._scores = self._visit(batch, np.arange(len(self._gram)), order, self._gram, self._scores)

@@ -1,6 +1,5 @@
 """The weights as they stand, and the step that shows them more rows."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -8,15 +7,15 @@ import numpy as np
 
 from novikoff.loops.class_rule import sweep_classes
 from novikoff.loops.lanes import WIDTH
-from novikoff.loops.leash import Leash
 from novikoff.loops.penalty import Penalty
 from novikoff.loops.rule import NOTE, sweep
+from novikoff.loops.screened_rule import screened_sweep
 from novikoff.loops.storage import Rows, padded_zeros
 from novikoff.training.batch import Batch, Ground, Updates
 from novikoff.training.keepers import Keeper
 from novikoff.training.linear import LinearModel
+from novikoff.training.screening import Screening
 from novikoff.training.settings import Settings
-from novikoff.training.skipping import Skipper
 
 _NARROW_COLUMNS = 2**16  # Past this, float32 would leave too many scores in doubt.
 
@@ -28,7 +27,6 @@ class Learner:
         self.n_visits = self.n_updates = 0
         self.keepers: dict[str, Keeper] = {}
         self.watchers: list[Callable[[Batch, Updates], None]] = []
-        self._skipper: Skipper | None = None
         self.penalty: Penalty | None = None
         self._adopt(start, settings)
 
@@ -59,19 +57,21 @@ class Learner:
         self.model.lay_out(batch.sparse)
         ahead = batch.ahead(bool(self.settings.shuffle), self.n_vectors)
         ground = Ground(batch.rows, batch.sides, batch.row_weights, self.model.weights, batch.gauge, ahead)
-        if len(order) >= 4 * len(batch.sides) and self._can_skip(batch):
-            if self._skipper is None or self._skipper.token is not batch.token:
-                self._skipper = Skipper(batch)
-            notes, made = self._skipper.sweep(batch, self.model, order, functools.partial(self._sweep, ground))
-        else:
-            notes, made = self._sweep(ground, order)
+        notes, made = self._sweep(ground, order, batch.screening)
         if made < len(order):
             raise batch.overflow(order[made])
         self._record(batch, order, notes)
         return notes
 
-    def _can_skip(self, batch: Batch) -> bool:
-        return self.n_vectors == 1 and not (batch.sparse or self.penalty or self._margin)
+    def screening_for(self, batch: Batch) -> Screening | None:
+        if batch.sparse or self.penalty:
+            return None
+        if self.n_vectors == 1:  # These screens only know the plain rule, and would outgrow a table of small integers.
+            plain = not self._margin and self.losses is None and (self._x0 or not self.model.intercept[0])
+            if not plain or (batch.X.itemsize <= 2 and batch.X.nbytes > 2**20):
+                return None
+        heaviest = 1.0 if batch.row_weights is None else float(batch.row_weights[:, 0].max())
+        return Screening(batch.rows, batch.sides, self.n_vectors, self._x0, float(self.settings.eta0) * heaviest)
 
     def _gains_from_float32(self, rows: Rows) -> bool:
         """With one vector, only small integers save more than refreshing the copy costs."""
@@ -79,16 +79,21 @@ class Learner:
             return False
         return self.n_vectors > 1 or rows.itemsize <= 2
 
-    def _sweep(self, ground: Ground, order: np.ndarray, leash: Leash | None = None) -> tuple[np.ndarray, int]:
+    def _sweep(self, ground: Ground, order: np.ndarray, screening: Screening | None = None) -> tuple[np.ndarray, int]:
         rows, sides, row_weights, weights, gauge, ahead = ground
         notes = np.empty(len(order) * (2 if self.joint else self.n_vectors) + 1, NOTE)
-        given = rows, sides, order, weights, self.model.intercept
+        given, screen, doubts = (rows, sides, order, weights, self.model.intercept), screening and screening.screen, 0
         options = self._rates, self._x0, self._margin, row_weights, self.penalty, self.losses, ahead, notes
-        copy = _float32_like(weights) if len(order) > 8 and self._gains_from_float32(rows) else weights
-        if self.n_vectors == 1:
-            count, made = sweep(*given, *options, copy, gauge, leash)
+        narrow = not screen and len(order) > 8 and self._gains_from_float32(rows)
+        copy = screen or (padded_zeros(*weights.shape, dtype=np.float32) if narrow else weights)
+        if self.n_vectors > 1:
+            count, made, doubts = sweep_classes(*given, *options, copy, self.joint, self._dots)
+        elif screen:
+            count, made, doubts = screened_sweep(*given, self._rates[0], self._x0, row_weights, ahead, notes, screen)
         else:
-            count, made = sweep_classes(*given, *options, copy, self.joint, self._dots)
+            count, made = sweep(*given, *options, copy, gauge)
+        if screening and screen:
+            screening.note(made, count, doubts)
         return notes[:count], made
 
     def _record(self, batch: Batch, order: np.ndarray, notes: np.ndarray) -> None:
@@ -106,7 +111,6 @@ class Learner:
 
     def resume(self) -> None:
         """Let the classes that were stopped learn again."""
-        self._skipper = None
         if self._stopped:
             self.configure(self.settings)
 
@@ -138,10 +142,6 @@ class Learner:
         self._adopt(mixing @ self.last(), self.settings)
         for keeper in self.keepers.values():
             keeper.mix_vectors(mixing, self.joint)
-
-
-def _float32_like(weights: np.ndarray) -> np.ndarray:
-    return padded_zeros(weights.size).view(np.float32)[: weights.size].reshape(weights.shape)
 
 
 def widening(old_places: np.ndarray, n_classes: int) -> np.ndarray:

@@ -26,36 +26,40 @@ def run_passes(course: Course, learner: Learner, validation: np.ndarray | None =
     settings, n_rows, n_columns = learner.settings, course.n_rows, course.n_columns
     limit, per_call = pass_limit(settings, n_rows, n_columns), course.passes_per_call(learner)
     plateau = None if settings.tolerance is None else _Plateau(course, learner, validation)
-    mistakes, first_visit = list[int](), learner.n_visits
-    endings = np.full(learner.n_groups, "", dtype=object)
-    while not endings.all() and (len(mistakes) < limit or (settings.automatic and not stalled(mistakes, n_columns))):
+    mistakes, done, first_visit, endings = list[np.ndarray](), 0, learner.n_visits, [""] * learner.n_groups
+    while "" in endings and (done < limit or (settings.automatic and not stalled(np.hstack(mistakes), n_columns))):
         # Short passes run many to a call. Those after a clean one change nothing, and are not counted.
-        done = len(mistakes)
-        n_passes = 1 if plateau or settings.verbose else max(1, min(limit - done, per_call, done + 8))
-        counts, busy, start = np.zeros(n_passes, np.int64), np.zeros(learner.n_groups, bool), 0
+        n_passes = 1 if plateau or settings.verbose else max(1, min(limit - done, per_call, 2 * done + 12))
+        course.plan(learner, n_passes, limit - done)
+        counts, busy, visits = np.zeros(n_passes, np.int64), np.zeros(learner.n_groups, bool), 0
         for batch, order in course.passes(learner, first_visit // n_rows + done, n_passes):
-            notes, edges = learner.learn(batch, order), n_rows * np.arange(n_passes + 1) - start
-            ends = np.searchsorted(notes["visit"], np.minimum(np.maximum(edges, 0), len(order)).astype(np.int32))
-            start += len(order)
-            counts += np.diff(ends) >> learner.joint
-            busy[notes["vector"][ends[-2] :] if learner.n_groups > 1 else np.s_[: len(notes) - ends[-2]]] = True
-            report("Training", done + start / n_rows, None if settings.automatic else limit)
-        if not (settings.penalised or busy.all()):
-            endings[~busy & _confirmed(course, learner) & (endings == "")] = "converged"
-        mistakes += [*np.trim_zeros(counts, "b").tolist(), 0] if (endings == "converged").all() else counts.tolist()
+            notes, visits = learner.learn(batch, order), visits + len(order)
+            each = np.bincount(notes["visit"] // n_rows, minlength=n_passes) if n_passes > 1 else [len(notes)]
+            counts += each
+            latest = notes[len(notes) - each[-1] :]
+            busy[latest["vector"] if learner.n_groups > 1 else np.s_[: len(latest)]] = True
+            report("Training", done + visits / n_rows, None if settings.automatic else limit)
+        if not settings.penalised and False in busy.tolist():
+            for group in np.flatnonzero(~busy & _confirmed(course, learner)):
+                endings[group] = endings[group] or "converged"
+        if set(endings) == {"converged"}:
+            counts = counts[: 1 + max(np.flatnonzero(counts) + 1, default=0)]
+        mistakes.append(counts >> learner.joint)
+        done += len(counts)
         if settings.verbose:
-            print(f"Pass {len(mistakes):,}: {mistakes[-1]:,} updates")
+            print(f"Pass {done:,}: {mistakes[-1][-1]:,} updates")
         for group in plateau.reached(n_rows) if plateau else ():
             endings[group] = endings[group] or ("early_stopping" if settings.early_stopping else "tol")
-            if not endings.all():
+            if "" in endings:
                 learner.stop(group)
-    learner.n_visits = first_visit + len(mistakes) * n_rows
-    return np.array(mistakes), [ending or ("stalled" if settings.automatic else "max_iter") for ending in endings]
+    learner.n_visits = first_visit + done * n_rows
+    unfinished = "stalled" if settings.automatic else "max_iter"
+    return np.concatenate(mistakes), [ending or unfinished for ending in endings]
 
 
-def stalled(mistakes: list[int], n_columns: int) -> bool:
+def stalled(mistakes: np.ndarray, n_columns: int) -> bool:
     """The solver's cost grows with the columns, so on wide rows a last few mistakes are worth waiting out."""
-    falling = mistakes[-1] < 0.7 * min(mistakes[:-2])
+    falling = mistakes[-1] < 0.7 * mistakes[:-2].min()
     return not (falling or (mistakes[-1] < n_columns / 50 and len(mistakes) < 100))
 
 

@@ -1,0 +1,118 @@
+"""Cheap stand-ins for the scores, which prove most visits right or wrong without reading the row.
+
+A screen is anchored to the weights, and then follows up to `lag` updates on its own, while its error grows.
+Both kinds hold z = y (x, x0), so a row is right when its score is positive. No step is longer than `stride`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+
+from novikoff.loops.compiler import chosen_by_type
+from novikoff.loops.estimates import EPSILON, estimate_dot, weight_reach
+from novikoff.loops.lanes import WIDTH
+from novikoff.loops.rows import add_row
+from novikoff.loops.shorts import BLOCK, add_share, low_dots, lowest_bit
+from novikoff.loops.sketching import FULL_SCALE, ROUNDING, SAFE, Rounded, largest_weight, round_row
+
+SKETCH_LAG = 8
+_SHARE_ROUNDING = ROUNDING + 0.125  # A step's share is itself rounded, to 2**-17.
+
+
+class Sketch(NamedTuple):
+    """Rows and weights in 16 bits. A row that does not fit scores zero, and so is always in doubt."""
+
+    rows: Rounded
+    weights: np.ndarray
+    stride: float
+    lag: int = SKETCH_LAG
+
+
+class Scoreboard(NamedTuple):
+    """Every row's score, and the products of every two rows, by which an update changes them."""
+
+    products: np.ndarray
+    scores: np.ndarray
+    radius: float
+    stride: float
+    lag: int = 4096
+
+
+Screen = Sketch | Scoreboard
+
+
+def _is_sketch(screen_type: Any) -> bool:
+    return screen_type.instance_class is Sketch
+
+
+@chosen_by_type
+def anchor(screen: Any, X: Any, sides: Any, w: Any, b: Any) -> Any:
+    """Start again from these weights. Returns the error, what an update adds to it, and a scale for `follow`."""
+
+    def sketch(screen: Sketch, X: np.ndarray, sides: np.ndarray, w: np.ndarray, b: float) -> Any:
+        rows, n_columns, step = screen.rows, X.shape[1], screen.stride * screen.rows.unit
+        room = largest_weight(w, abs(b)) + screen.lag * FULL_SCALE * step
+        factor = FULL_SCALE / room
+        length = round_row(w, 0, n_columns, factor, screen.weights, None)[0] + abs(b) * factor
+        if not (1 / SAFE < room < SAFE and length < np.inf):
+            return 2**31 - 1, 0, 0.0
+        screen.weights[n_columns] = np.rint(b * factor)
+        # The cells' rounding times the weights, the weights' rounding times the cells, and what shifting drops.
+        error = (int(ROUNDING * (length + rows.size)) >> rows.shift) + len(screen.weights)
+        growth = int((_SHARE_ROUNDING + 2 * ROUNDING * step * factor) * rows.size) >> rows.shift
+        return error, growth + 1, rows.unit * factor * 2**17
+
+    def scoreboard(screen: Scoreboard, X: np.ndarray, sides: np.ndarray, w: np.ndarray, b: float) -> Any:
+        for i in range(len(X)):
+            screen.scores[i] = (2.0 * sides[i] - 1.0) * (estimate_dot(X, i, w, None) + b)
+        bound = screen.radius * (weight_reach(X, w) + abs(b) + screen.lag * screen.stride * screen.radius)
+        return bound * EPSILON * 4 * (len(w) + 4 + screen.lag) if SAFE**-4 < bound < SAFE**4 else np.inf, 0.0, 1.0
+
+    return sketch if _is_sketch(screen) else scoreboard
+
+
+@chosen_by_type
+def follow(screen: Any, i: Any, step: Any) -> Any:
+    """Add a row's z. The step is already multiplied by the anchor's scale."""
+
+    def sketch(screen: Sketch, i: int, step: float) -> None:
+        width, share = len(screen.weights), int(step + 0.5)
+        for column in range(0, width, WIDTH):
+            add_share(screen.weights, column, screen.rows.cells, np.intp(i) * width + column, share)
+
+    return sketch if _is_sketch(screen) else lambda screen, i, step: add_row(screen.products, i, step, screen.scores)
+
+
+@chosen_by_type
+def _soon(visit: Any, ahead: Any, last: Any) -> Any:
+    return (
+        (lambda visit, ahead, last: None)
+        if ahead == types.none
+        else lambda visit, ahead, last: min(visit + ahead, last)
+    )
+
+
+@chosen_by_type
+def next_suspect(screen: Any, order: Any, visit: Any, error: Any, ahead: Any) -> Any:
+    """The first visit from here on that is not surely right, or else the end; and whether it is surely wrong."""
+
+    def sketch(screen: Sketch, order: np.ndarray, visit: int, error: int, ahead: Any) -> tuple[int, bool]:
+        last = len(order) - BLOCK
+        while visit <= last:  # The last few visits stay in doubt.
+            soon = _soon(visit, ahead, last)
+            low, wrong = low_dots(screen.rows.cells, order, visit, soon, screen.weights, screen.rows.shift, error)
+            if low:
+                return visit + lowest_bit(low), wrong & low & -low != 0
+            visit += BLOCK
+        return visit, False
+
+    def scoreboard(screen: Scoreboard, order: np.ndarray, visit: int, error: float, ahead: Any) -> tuple[int, bool]:
+        while visit < len(order):
+            score = screen.scores[order[np.uintp(visit)]]
+            if not score > error:
+                return visit, score < -error
+            visit += 1
+        return visit, False
+
+    return sketch if _is_sketch(screen) else scoreboard

@@ -1,0 +1,132 @@
+"""Sixteen 16-bit integers as one value. A processor multiplies four times as many of these as of float64s."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from novikoff.loops.lanes import WIDTH, address, fetch_line, picked, repeated
+
+BLOCK = 8
+_INT16, _INT32, _INT64 = (ir.IntType(bits) for bits in (16, 32, 64))
+_SHORTS, _PRODUCTS = ir.VectorType(_INT16, WIDTH), ir.VectorType(_INT32, WIDTH)
+# Three rounds of these shuffles turn eight vectors of eight terms into one vector of their sums.
+_FOLDS = (
+    ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
+    ([0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]),
+    ([0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]),
+)
+
+
+def _load(builder: Any, cells: Any, position: Any, dtype: Any = types.int16) -> Any:
+    """Sixteen cells, widened to 32 bits."""
+    stored = ir.VectorType(ir.IntType(dtype.bitwidth), WIDTH)
+    values = builder.load(builder.bitcast(builder.gep(cells, [position]), stored.as_pointer()), typ=stored, align=1)
+    return (builder.sext if dtype.signed else builder.zext)(values, _PRODUCTS)
+
+
+def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, shift: Any, asked: list[Any]) -> Any:
+    """Up to eight rows times a vector. Sums are shifted right, so as to fit 32 bits: each two products, or
+    for a vector of at most 2,048 bytes, each eighth of them.
+
+    The rows in `asked` are prefetched line by line, so that arithmetic hides the wait.
+    """
+    shifts = repeated(builder, builder.trunc(shift, _INT32), BLOCK)
+    early, late = (shifts, shifts.type(None))[:: 1 if dtype.bitwidth > 8 else -1]
+    sums = [cgutils.alloca_once_value(builder, shifts.type(None)) for _ in range(BLOCK)]
+    with cgutils.for_range_slice(builder, _INT64(0), width, _INT64(WIDTH)) as (column, _):
+        for row in asked:
+            fetch_line(builder, builder.gep(row, [column]))
+        factors = _load(builder, vector, column, dtype)
+        for row, own in zip(rows, sums, strict=False):
+            terms = builder.mul(_load(builder, row, column), factors)
+            pairs = builder.add(*(picked(builder, terms, terms, range(odd, WIDTH, 2)) for odd in (0, 1)))
+            builder.store(builder.add(builder.load(own), builder.ashr(pairs, early)), own)
+    parts = [builder.ashr(builder.load(own), late) for own in sums]
+    for fold in _FOLDS:
+        couples = zip(parts[::2], parts[1::2], strict=True)
+        parts = [builder.add(*(picked(builder, *couple, half) for half in fold)) for couple in couples]
+    return parts[0]
+
+
+def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    typed = zip(signature.args, arguments, strict=True)
+    return [context.make_array(kind)(context, builder, value) for kind, value in typed if isinstance(kind, types.Array)]
+
+
+@intrinsic
+def store_rounded(_: Any, shorts: Any, position: Any, lanes: Any) -> Any:
+    """Write the whole numbers nearest to some float32 lanes. Those that do not fit come out as any number."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        aligned = builder.fadd(arguments[2], lanes.vector([1.5 * 2**23] * WIDTH))  # Its last bit is worth 1.
+        whole = builder.trunc(builder.bitcast(aligned, _PRODUCTS), _SHORTS)
+        builder.store(whole, address(context, builder, signature, arguments, _SHORTS), align=2)
+
+    return types.void(shorts, types.intp, lanes), emit
+
+
+@intrinsic
+def add_share(_: Any, shorts: Any, position: Any, source: Any, start: Any, share: Any) -> Any:
+    """Add source * share / 2**17, rounded to the nearest whole numbers. The share is below 2**15."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cells = _load(builder, _arrays(context, builder, signature, arguments)[1].data, arguments[3])
+        products = builder.mul(cells, builder.sext(repeated(builder, builder.trunc(arguments[4], _INT16)), _PRODUCTS))
+        halves, ones = builder.trunc(builder.lshr(products, _PRODUCTS([16] * WIDTH)), _SHORTS), _SHORTS([1] * WIDTH)
+        target = address(context, builder, signature, arguments, _SHORTS)
+        before = builder.load(target, typ=_SHORTS, align=2)
+        builder.store(builder.add(before, builder.ashr(builder.add(halves, ones), ones)), target, align=2)
+
+    return types.void(shorts, types.intp, source, types.intp, types.intp), emit
+
+
+@intrinsic
+def low_dots(_: Any, table: Any, order: Any, visit: Any, soon: Any, vector: Any, shift: Any, limit: Any) -> Any:
+    """Two bit masks over a block of visits: whose dot product is below `limit`, and whose is below -limit.
+
+    Unless `soon` is None, the rows of the block that starts there are prefetched.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cells, rows, weights = _arrays(context, builder, signature, arguments)
+        width = builder.extract_value(cells.shape, 1)
+
+        def block_at(first: Any) -> list[Any]:
+            numbers = (builder.load(builder.gep(builder.gep(rows.data, [first]), [_INT64(k)])) for k in range(BLOCK))
+            return [builder.gep(cells.data, [builder.mul(builder.zext(row, _INT64), width)]) for row in numbers]
+
+        asked = [] if soon == types.none else block_at(arguments[3])
+        dots = _dots(builder, block_at(arguments[2]), weights.data, vector.dtype, width, arguments[5], asked)
+        limits = repeated(builder, builder.trunc(arguments[6], _INT32), BLOCK)
+        below = (builder.icmp_signed("<", dots, bounds) for bounds in (limits, builder.neg(limits)))
+        masks = [builder.zext(builder.bitcast(flags, ir.IntType(BLOCK)), _INT64) for flags in below]
+        return context.make_tuple(builder, signature.return_type, masks)
+
+    return types.UniTuple(types.intp, 2)(table, order, types.intp, soon, vector, types.intp, types.intp), emit
+
+
+@intrinsic
+def five_dots(_: Any, vectors: Any, chosen: Any, table: Any, start: Any, soon: Any, shift: Any) -> Any:
+    """Five chosen vectors times the cells from `start` on. Those from `soon` on are prefetched."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        weights, cells = _arrays(context, builder, signature, arguments)
+        width, (row, asked) = (
+            builder.extract_value(weights.shape, 1),
+            (builder.gep(cells.data, [at]) for at in arguments[3:5]),
+        )
+        rows = [builder.gep(weights.data, [builder.mul(k, width)]) for k in cgutils.unpack_tuple(builder, arguments[1])]
+        dots = _dots(builder, rows, row, table.dtype, width, arguments[5], [asked])
+        return context.make_tuple(
+            builder, signature.return_type, [builder.extract_element(dots, _INT32(k)) for k in range(5)]
+        )
+
+    return types.UniTuple(types.int32, 5)(vectors, chosen, table, types.intp, types.intp, types.intp), emit
+
+
+@intrinsic
+def lowest_bit(_: Any, mask: Any) -> Any:
+    return types.intp(types.intp), lambda context, builder, signature, values: builder.cttz(values[0], cgutils.true_bit)

@@ -1,0 +1,115 @@
+"""Screens must never change an update. Sparse rows have none, and other tests hold them to the textbook loop."""
+
+import datasets
+import numpy as np
+import pytest
+from oracles import textbook
+from scipy import sparse
+
+import novikoff as nk
+from novikoff.training import screening
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+ORDERS = [False, True, "replace"]
+
+
+@pytest.fixture
+def used(monkeypatch):
+    """Screen even the shortest run. Counts, for each kind of screen, the visits that it settled."""
+    settled, note = {}, screening.Screening.note
+
+    def counting(self, n_visits, n_updates, n_doubts):
+        name = type(self.screen).__name__
+        settled[name] = settled.get(name, 0) + max(n_visits - n_doubts, 0)
+        note(self, n_visits, n_updates, n_doubts)
+
+    monkeypatch.setattr(screening.Screening, "note", counting)
+    monkeypatch.setattr(screening.Screening, "_repays", lambda *_: True)
+    monkeypatch.setattr(screening, "_LEAST_READ", 0)
+    monkeypatch.setattr(screening, "_LEAST_LEFT", 0)
+    return settled
+
+
+def assert_same_run(X, y, options, **given):
+    screened, plain = (nk.Perceptron(**options).fit(rows, y, **given) for rows in (X, sparse.csr_array(X)))
+    assert np.array_equal(screened.training_.mistakes, plain.training_.mistakes)
+    assert np.array_equal(screened.coef_, plain.coef_)
+    assert np.array_equal(screened.intercept_, plain.intercept_)
+
+
+def awkward(random, dtype):
+    """Ties, near ties, outlying rows, offsets and scales far apart."""
+    shape = random.integers(20, 300), random.choice([1, 2, 15, 16, 17, 32, 70])
+    if np.dtype(dtype).kind != "f":
+        return random.integers(*random.choice([(0, 3), (np.iinfo(dtype).min, np.iinfo(dtype).max)]), shape, dtype)
+    X = random.integers(-2, 3, shape) / 10 + random.choice([0, 1e-6, 1e-4, 1]) * random.standard_normal(shape)
+    X += random.choice([0, 0, 0, 30])
+    X *= 10.0 ** (random.choice([0, 0, 1]) * random.integers(-3, 3, shape[1]))
+    X[random.integers(shape[0])] *= random.choice([1, 1e-20, 3, 1e4])
+    return (X * random.choice([1, 1, 1, 1e-19, 1e-3, 1e5, 1e26])).astype(dtype)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.uint8, np.int8])
+@pytest.mark.parametrize("rule", ["two", "joint", "ovr"])
+def test_sketches_change_no_update(used, rule, dtype):
+    random = np.random.default_rng(0)
+    for seed in range(120):
+        X, n_classes = awkward(random, dtype), 2 if rule == "two" else random.choice([3, 5, 11])
+        y = ((X - X.mean(axis=0, dtype=float)) @ random.standard_normal((X.shape[1], n_classes))).argmax(axis=1)
+        y[:n_classes] = np.arange(n_classes)
+        options = {"max_iter": 12, "shuffle": ORDERS[seed % 3], "fit_intercept": seed % 4 > 0, "random_state": seed}
+        options |= {"eta0": random.choice([1, 1, 0.1, 1e-20, 1e9]), "multi_class": rule.replace("two", "joint")}
+        options |= {"margin": 0.3 * (seed % 7 == 0), "keep": "averaged" if seed % 5 == 0 else "last"}
+        start = {"intercept_init": random.choice([0, 0, 0, 0.5, 1e30]) + np.zeros(n_classes if n_classes > 2 else 1)}
+        assert_same_run(X, y, options, **start)
+    assert used["Sketch" if rule == "two" else "ClassSketch"] > 50_000
+
+
+def test_weighted_rows(used):
+    random = np.random.default_rng(1)
+    for seed in range(60):
+        X, y = datasets.gaussian(200, 1 + seed % 20, flipped=0.1, seed=seed)
+        weights = random.choice([0, 1e-5, 0.3, 1, 7], len(y))
+        assert_same_run(X.round(1), y, {"max_iter": 12, "class_weight": {0: seed % 3}}, sample_weight=weights)
+    assert used["Sketch"] > 50_000
+
+
+@pytest.mark.parametrize("rule", ["two", "joint", "ovr"])
+def test_rows_whose_rounding_all_leans_one_way(used, rule):
+    """Every cell is rounded towards the wrong answer by almost half a unit, which is the worst case of the bound."""
+    unit, n_classes = 1.5 / 32700, 2 if rule == "two" else 3
+    for lean in 0.499, -0.499:
+        for ones in range(0, 40, 3):
+            row = (np.r_[np.zeros(64 - ones), -np.sign(lean) * np.ones(ones)] + lean) * unit
+            X, y = np.vstack([row, np.ones((99, 64))]), np.r_[1, np.ones(99 - n_classes), np.arange(n_classes)]
+            start = np.outer([1] if rule == "two" else [-1, 1, -1], np.full(64, 1e4))
+            options = {"max_iter": 1, "shuffle": False, "fit_intercept": False}
+            assert_same_run(X, y, options | {"multi_class": rule.replace("two", "joint")}, coef_init=start)
+    assert used["Sketch" if rule == "two" else "ClassSketch"] > 2000
+
+
+@pytest.mark.parametrize("shuffle", ORDERS)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_long_runs_on_a_scoreboard(used, shuffle, intercept):
+    for seed in range(12):
+        X, y = datasets.gaussian(150, 10 + seed, flipped=0.004 * (seed % 2), seed=seed)
+        options = {"max_iter": 3000, "shuffle": shuffle, "fit_intercept": intercept}
+        assert_same_run((X * 0.6 ** np.arange(X.shape[1])).round(4), y, options)
+    assert used["Scoreboard"] > 1_000_000
+
+
+def test_a_sketch_is_the_textbook_loop(used):
+    X, y = datasets.gaussian(500, 20, flipped=0.05)
+    model = nk.Perceptron(max_iter=10, shuffle=False).fit(X, y)
+    assert ([*model.coef_[0], *model.intercept_], model.n_updates_) == textbook(X, y, list(range(500)) * 10)
+    assert used["Sketch"] > 4900
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(("cell", "words"), [(np.nan, "NaN"), (np.inf, "infinity"), (1e308, "overflowed")])
+def test_bad_cells_are_named(used, n_classes, cell, words):
+    X, y = datasets.gaussian(1000, 20)[0], np.arange(1000) % n_classes
+    X[501] = cell
+    with pytest.raises(nk.InputError, match=f"{words}.*row 501|row 501.*{words}"):
+        nk.Perceptron(max_iter=10, shuffle=False).fit(X, y)
+    assert used
