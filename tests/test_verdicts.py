@@ -201,3 +201,19 @@ def test_covers_count(n_rows, n_columns):
     X = np.random.default_rng(4).normal(size=(n_rows, n_columns))
     found = nk.check_labellings(X, list(itertools.product([-1, 1], repeat=n_rows)))
     assert found.separable.sum() == 2 * sum(comb(n_rows - 1, k) for k in range(n_columns + 1))
+
+
+@pytest.mark.parametrize("layout", ["C", "CSR32"])
+@pytest.mark.parametrize("offset", [0, 1e4, 1e9])
+def test_verdicts_that_take_several_rounds(layout, offset):
+    """Later rounds lean on the last plane, which may suggest a separator or a witness but never decides."""
+    for seed in range(4):
+        X, y = datasets.gaussian(12_000, 25, seed=seed)
+        X = X.round(3 + 20 * (seed % 2)) + offset
+        found = proved(LAYOUTS[layout](X), y)
+        assert (found.separable, found.n_scans > 3) == (True, True)
+        near = np.argsort(np.abs(X @ found.coef + found.intercept))[:400]
+        inside = X[near[y[near] == 1]].mean(axis=0)  # Of the positive rows' hull, and hard by the plane.
+        spoilt = proved(LAYOUTS[layout](np.vstack([X, inside])), np.append(y, 0))
+        assert len(X) in spoilt.witness_rows
+        assert len(spoilt.witness_rows) <= 27

@@ -46,6 +46,22 @@ def _add(source: np.ndarray, factor: float, into: np.ndarray) -> None:
 
 
 @inlined
+def _take_out_three(
+    first: np.ndarray, second: np.ndarray, third: np.ndarray, q: np.ndarray
+) -> tuple[float, float, float]:
+    """Subtract q's parts along three orthonormal vectors, which share each load of it."""
+    sa = sb = sc = spread(0.0)
+    for j in range(0, len(q), WIDTH):
+        part = load(q, j)
+        sa, sb, sc = fused(load(first, j), part, sa), fused(load(second, j), part, sb), fused(load(third, j), part, sc)
+    a, b, c = total(sa), total(sb), total(sc)
+    for j in range(0, len(q), WIDTH):
+        part = fused(spread(-a), load(first, j), load(q, j))
+        store(q, j, fused(spread(-c), load(third, j), fused(spread(-b), load(second, j), part)))
+    return a, b, c
+
+
+@inlined
 def _rotate(upper: np.ndarray, lower: np.ndarray, start: int, stop: int, cos: float, sin: float) -> None:
     for j in range(start & -WIDTH, stop, WIDTH):
         a, b = load(upper, j), load(lower, j)
@@ -66,7 +82,10 @@ def _append(A: Rows, row: int, f: Factors) -> bool:
     length = original = np.sqrt(_dot(q, q))
     for _ in range(3):  # Gram-Schmidt, repeated while cancellation leaves it in doubt.
         before = length
-        for j in range(k):
+        for j in range(0, k - 2, 3):
+            a, b, c = _take_out_three(f.Q[j], f.Q[j + 1], f.Q[j + 2], q)
+            f.R[j, k], f.R[j + 1, k], f.R[j + 2, k] = f.R[j, k] + a, f.R[j + 1, k] + b, f.R[j + 2, k] + c
+        for j in range(k - k % 3, k):
             along = _dot(f.Q[j], q)
             _add(f.Q[j], -along, q)
             f.R[j, k] += along

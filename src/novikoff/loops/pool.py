@@ -17,7 +17,7 @@ def measure_columns(X: Rows, n_rows: int, largest: np.ndarray, means: np.ndarray
         start, stop = extent(X, i)
         for place in range(start, stop):
             column, value = cell(X, i, start, place)
-            largest[column] = max(largest[column], abs(value))
+            largest[column] = np.fmax(largest[column], abs(value))  # `max` compiles to a slow masked store.
             means[column] += value * share
             counts[column] += value != 0.0
 
@@ -46,6 +46,7 @@ def write_vectors(
     bias: float,
     level: float,
     keep_zeros: bool,
+    hints: np.ndarray,
     data: np.ndarray,
     indices: np.ndarray,
     indptr: np.ndarray,
@@ -55,7 +56,7 @@ def write_vectors(
 
     `blocks[i]` says where +x and -x start in row i, or -1. `axes` holds a unit, a centre and a stretch for
     each column, and `slots` its place in a block; the last two slots are those of the bias and the level.
-    A negative level stands for that multiple of |z|.
+    A negative level stands for that multiple of |z|. Any hints get the slot before the level.
     """
     at = np.uintp(0)
     for i in range(len(blocks)):
@@ -71,12 +72,18 @@ def write_vectors(
                     line[column] = sign * _seen(axes, column, value)
                 at += np.uintp(stop - start)
             else:
-                for place in range(start, stop):
-                    column, value = cell(X, i, start, place)
-                    if value != 0.0 or axes[1, column] != 0.0:
-                        data[at], indices[at] = sign * _seen(axes, column, value), offset + slots[column]
-                        at += np.uintp(data[at] != 0.0)
+                listed = at
+                for place in range(start, stop):  # Listing the cells first spares a branch that is hard to predict.
+                    indices[listed] = place - start
+                    listed += np.uintp(cell(X, i, start, place)[1] != 0.0)
+                for entry in range(at, listed):
+                    column, value = cell(X, i, start, start + indices[entry])
+                    data[entry], indices[entry] = sign * _seen(axes, column, value), offset + slots[column]
+                at = listed
             data[at], indices[at] = sign * bias, offset + slots[-2]
+            at += np.uintp(1)
+        if len(hints):
+            data[at], indices[at] = hints[i], slots[-1] - 1
             at += np.uintp(1)
         sums = spread(0.0)
         for place in range(np.intp(first), np.intp(at), WIDTH):

@@ -1,5 +1,6 @@
 """Prove on which side of a plane rows lie: by a rounding bound where that is enough, and else exactly."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -40,7 +41,8 @@ class Plane:
         with np.errstate(over="ignore", invalid="ignore"):
             sizes = self._sizes[:, :-1].sum(axis=1) * largest + self._sizes[:, -1]
             # Doubling first makes the bound infinite whenever a margin could overflow.
-            return float(np.nan_to_num(self._error(2 * sizes.max()), nan=np.inf, posinf=np.inf))
+            bound = float(self._error(2 * sizes.max()))
+        return np.inf if math.isnan(bound) else bound
 
     def enclose(self, constraints: Constraints) -> tuple[np.ndarray, np.ndarray]:
         """Each constraint's floating-point margin, and a bound on its error."""

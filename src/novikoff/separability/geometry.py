@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops import pool as loops
+from novikoff.loops.scans import scores_of
 from novikoff.loops.storage import Csr, Rows, as_rows, read_only
 from novikoff.proof.constraints import Constraints, Question
+from novikoff.proof.exact import EPSILON
 from novikoff.proof.matrices import dense, floats
+from novikoff.proof.plane import Plane
 
 _FREE_BIAS = 2.0**14  # With so long an x0, the bias costs under 1e-8 of the squared norm.
 
@@ -60,6 +63,32 @@ class Geometry:
         full = isinstance(pool.X, np.ndarray) and question.n_sides == 2
         self.keep_zeros = full and (pool.X.size < 2**16 or self.n_nonzero > 0.3 * pool.X.size)
         self.columns = np.arange(n_columns) if self.keep_zeros else np.flatnonzero(counts)
+        self.drop_hint()
+
+    def take_hint(self, plane: Plane) -> bool:
+        """Give each row one more cell: its margin under a plane that is nearly right. Says whether that is safe.
+
+        A plane over these rows is still a plane over the columns. But the rows that matter all lie close to the old
+        plane, and spreading them out along its normal saves the solver most of its steps.
+        """
+        pool, (slopes, bias) = self.pool, np.split(plane.rounded, [-1], axis=1)
+        with np.errstate(all="ignore"):
+            scores = scores_of(floats(pool.X), slopes, bias[:, 0])
+            margins = self.question.contrast(scores, np.arange(len(scores)), pool.own, pool.rival)
+            middle = len(margins) // 2
+            factor = np.sqrt(len(self.columns) + 1) / np.partition(abs(margins), middle)[middle]  # A typical |z|.
+            weights = factor * plane.rounded / np.append(self.unit, 1.0)
+            if not np.abs(weights).sum() * EPSILON < 1e-8:
+                return False
+        self._hints, self._hinted = factor * margins, weights
+        return True
+
+    @property
+    def hinted(self) -> bool:
+        return self._hinted is not None
+
+    def drop_hint(self) -> None:
+        self._hints, self._hinted = np.zeros(0), None
 
     def zoom(self, places: np.ndarray) -> None:
         """Fit the axes to a few rows, whose differences outliers may have pushed below rounding."""
@@ -72,7 +101,7 @@ class Geometry:
 
     def vectors(self, level: float | None = None) -> Vectors:
         pool, block = self.pool, len(self.columns) + 1
-        n_rows, width = len(pool.ids), self.question.n_vectors * block + 1
+        n_rows, width = len(pool.ids), self.question.n_vectors * block + 1 + self.hinted
         slots = np.zeros(pool.X.shape[1] + 2, np.int64)
         slots[self.columns], slots[-2], slots[-1] = np.arange(block - 1), block - 1, width - 1
         blocks = np.empty((n_rows, 2), np.int64)
@@ -81,10 +110,10 @@ class Geometry:
         else:
             blocks[:, 0], blocks[:, 1] = pool.own * block, pool.rival * block
         copies = min(2, self.question.n_vectors)
-        room = n_rows * width if self.keep_zeros else copies * (self.n_nonzero + n_rows) + n_rows
+        room = n_rows * width if self.keep_zeros else copies * (self.n_nonzero + n_rows) + 2 * n_rows
         data, indices = np.empty(room + 1), np.empty(room + 1, np.uint32)
         indptr, lengths = np.zeros(n_rows + 1, np.uint64), np.empty(n_rows)
-        shape = self.bias, self.level if level is None else level, self.keep_zeros
+        shape = self.bias, self.level if level is None else level, self.keep_zeros, self._hints
         loops.write_vectors(self._rows, blocks, self.axes, slots, *shape, data, indices, indptr, lengths)
         levels = data[indptr[1:] - np.uint64(1)]
         if self.keep_zeros:
@@ -98,6 +127,8 @@ class Geometry:
         slopes = blocks[:, :-1] * self.stretch[self.columns] * (self.counts[self.columns] > 0)
         weights[:, self.columns] = slopes
         weights[:, -1] = blocks[:, -1] * self.bias - slopes @ self.centre[self.columns]
+        if self._hinted is not None:
+            weights += w[blocks.size] * self._hinted
         shifts = np.append(np.frexp(self.unit)[1] - 1, 0)
         exponents = (np.frexp(weights)[1] + shifts)[weights != 0]
         if len(exponents):

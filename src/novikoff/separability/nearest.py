@@ -1,5 +1,6 @@
 """Drive the floating-point loops that find the mix of rows nearest to a target."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ def nearest_mix(vectors: Vectors, target: np.ndarray, enough: float, budget: Bud
     most = min(n_rows, width) + 1
     factors = _factors(min(most, max(64, 2**20 // width)), width)
     factors.residual[:width] = target
-    listed = int(np.clip(np.sqrt(vectors.n_stored) / 12, 8, 128))
+    listed = min(max(math.isqrt(vectors.n_stored) // 12, 8), 128)
     rows, gains = np.empty(listed, np.int64), np.empty(listed)
     total_steps = 0
     while True:

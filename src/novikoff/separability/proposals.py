@@ -19,6 +19,7 @@ from novikoff.separability.nearest import nearest_mix, relaxations
 
 BRACKET = 2e-7  # The relative width to which a widest margin is proved.
 LARGE_FACTOR = 2**22  # Past this many cells of Q, passes without factors are tried first.
+MOST_HINTED_UNKNOWNS = 1024
 
 
 class Witness(NamedTuple):
@@ -45,13 +46,21 @@ class Stuck(NamedTuple):
     support: Constraints
 
 
-def propose(pool: Constraints, question: Question, goal: Goal, budget: Budget) -> Witness | Separator | Stuck:
+def propose(
+    pool: Constraints, question: Question, goal: Goal, budget: Budget, hint: Plane | None = None
+) -> Witness | Separator | Stuck:
+    """`hint` is a plane that got most of the pool right."""
     geometry = Geometry(pool, question, goal)
-    vectors = geometry.vectors()
-    if min(len(pool.ids), vectors.width) * vectors.width > LARGE_FACTOR:
-        answer = _by_relaxation(geometry, vectors, budget)
-        if answer is not None:
+    small = (question.n_sides - 1) * len(geometry.columns) <= MOST_HINTED_UNKNOWNS
+    if hint is not None and goal is Goal.ANY_PLANE and small and geometry.take_hint(hint):
+        answer, _ = _by_active_set(geometry, geometry.vectors(), budget)
+        if not isinstance(answer, Stuck):
             return answer
+        geometry.drop_hint()
+    vectors = geometry.vectors()
+    large = min(len(pool.ids), vectors.width) * vectors.width > LARGE_FACTOR
+    if large and (relaxed := _by_relaxation(geometry, vectors, budget)):
+        return relaxed
     answer, kept = _by_active_set(geometry, vectors, budget)
     if isinstance(answer, Stuck) and goal is Goal.ANY_PLANE:
         geometry.zoom(kept)
@@ -67,6 +76,8 @@ def _by_active_set(
     enough = 0.2 if geometry.goal is Goal.ANY_PLANE else 0.0
     kept, mix, residual = nearest_mix(vectors, target, enough, budget)
     support = geometry.pool.take(kept)
+    if geometry.hinted and 1e-26 < residual @ residual < 1e-12:  # Such a margin may come from the hints' rounding.
+        return Stuck(support), kept
     if residual @ residual > 1e-26:
         return _separator(geometry, -residual, support, mix / vectors.lengths[kept]), kept
     needed = np.sort(kept[mix > 1e-12])

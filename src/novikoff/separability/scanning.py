@@ -43,10 +43,10 @@ def survey(table: Table) -> Survey:
     names, n_classes = table.names, len(table.classes)
 
     def visit(block: Block) -> tuple[int, float, np.ndarray]:
-        (total, largest), labels = survey_block(block, names), block.labels + 1
+        (total, largest), labels = survey_block(block, names), block.labels
         if n_classes == 2:  # Counting by comparison is many times quicker than bincount.
-            return total, largest, np.array([np.count_nonzero(labels == label) for label in (1, 2)])
-        return total, largest, np.bincount(labels, minlength=n_classes + 1)[1:]
+            return total, largest, np.array([np.count_nonzero(labels == label) for label in (0, 1)])
+        return total, largest, np.bincount(labels + 1, minlength=n_classes + 1)[1:]
 
     def combine(results: list[tuple[int, float, np.ndarray]]) -> tuple[int, float, np.ndarray]:
         totals, largest, counts = zip(*results, strict=True)

@@ -13,7 +13,7 @@ from novikoff.proof.plane import Plane
 from novikoff.separability.budget import Budget
 from novikoff.separability.exact_proposals import propose_exactly
 from novikoff.separability.geometry import Goal
-from novikoff.separability.proposals import Separator, Stuck, Witness, propose
+from novikoff.separability.proposals import MOST_HINTED_UNKNOWNS, Separator, Stuck, Witness, propose
 from novikoff.separability.scanning import Problem
 
 _ROUND_OVERHEAD = 2e6
@@ -25,12 +25,21 @@ def pool_size(problem: Problem) -> int:
     return 2 * problem.n_constraints if 3 * size > problem.n_constraints else size
 
 
+def _hinted_pool_size(problem: Problem) -> int:
+    """Hints make later rounds cheap, so it pays to start small. A round reads its pool some forty times."""
+    size, n_constraints, n_unknowns = pool_size(problem), problem.n_constraints, problem.n_unknowns
+    if n_unknowns > MOST_HINTED_UNKNOWNS or n_constraints * n_unknowns < 2**18 or n_constraints < 5 * n_unknowns:
+        return size
+    return min(size, n_constraints // 40 + n_unknowns // 2 + 64)
+
+
 def grown(pool: Constraints, found: Constraints) -> Constraints:
-    return join([pool, found.take(~np.isin(found.ids, pool.ids, kind="sort"))])
+    held = np.sort(pool.ids)  # Several times quicker than `isin`.
+    return join([pool, found.take(held.searchsorted(found.ids) == held.searchsorted(found.ids, "right"))])
 
 
 def solve(problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None = None) -> Witness | Separator:
-    question, size = problem.question, pool_size(problem)
+    question, size = problem.question, (_hinted_pool_size if goal is Goal.ANY_PLANE else pool_size)(problem)
     if question.n_sides > 2:  # Most rivals never matter, and each would hold a copy of its row.
         size = min(size, max(problem.n_rows, 2**20 // problem.table.n_columns))
     pool = problem.sample(size) if pool is None else pool
@@ -38,9 +47,10 @@ def solve(problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None
         nothing = Plane(np.zeros((question.n_vectors, problem.table.n_columns + 1)), question)
         if len((pool := problem.worst(nothing, 0.0, size).constraints).ids) == 0:
             return Separator(nothing, pool)
+    hint = None
     while True:
         budget.spend(_ROUND_OVERHEAD + 10 * problem.n_constraints)
-        answer = propose(pool, question, goal, budget)
+        answer = propose(pool, question, goal, budget, hint)
         if isinstance(answer, Stuck):
             answer = settle(pool, answer, question, goal, budget)
         while isinstance(answer, Separator):
@@ -48,7 +58,7 @@ def solve(problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None
             if not worst.failed:
                 return answer._replace(floor=max(worst.floor, answer.level))
             if worst.constraints.ids[worst.margins.argmin()] not in pool.ids:
-                pool = grown(pool, worst.constraints)
+                pool, hint = grown(pool, worst.constraints), answer.plane
                 break
             answer = settle(pool, answer, question, goal, budget)
         if isinstance(answer, Witness):

@@ -1,5 +1,7 @@
 """Run passes until one is clean, the limit is reached, or the rule stops improving."""
 
+from typing import Any
+
 import numpy as np
 
 from novikoff.loops.progress import report
@@ -29,21 +31,21 @@ def run_passes(course: Course, learner: Learner, validation: np.ndarray | None =
     mistakes, done, first_visit, endings = list[np.ndarray](), 0, learner.n_visits, [""] * learner.n_groups
     while "" in endings and (done < limit or (settings.automatic and not stalled(np.hstack(mistakes), n_columns))):
         # Short passes run many to a call. Those after a clean one change nothing, and are not counted.
-        n_passes = 1 if plateau or settings.verbose else max(1, min(limit - done, per_call, 2 * done + 12))
+        n_passes = 1 if plateau or settings.verbose else max(1, min(limit - done, per_call, done + 12))
         course.plan(learner, n_passes, limit - done)
         counts, busy, visits = np.zeros(n_passes, np.int64), np.zeros(learner.n_groups, bool), 0
         for batch, order in course.passes(learner, first_visit // n_rows + done, n_passes):
             notes, visits = learner.learn(batch, order), visits + len(order)
-            each = np.bincount(notes["visit"] // n_rows, minlength=n_passes) if n_passes > 1 else [len(notes)]
+            each = _per_pass(notes, n_rows, n_passes)
             counts += each
             latest = notes[len(notes) - each[-1] :]
             busy[latest["vector"] if learner.n_groups > 1 else np.s_[: len(latest)]] = True
             report("Training", done + visits / n_rows, None if settings.automatic else limit)
-        if not settings.penalised and False in busy.tolist():
+        if not (settings.penalised or all(busy)):
             for group in np.flatnonzero(~busy & _confirmed(course, learner)):
                 endings[group] = endings[group] or "converged"
         if set(endings) == {"converged"}:
-            counts = counts[: 1 + max(np.flatnonzero(counts) + 1, default=0)]
+            counts = counts[: 1 + (counts.nonzero()[0] + 1).max(initial=0)]
         mistakes.append(counts >> learner.joint)
         done += len(counts)
         if settings.verbose:
@@ -55,6 +57,14 @@ def run_passes(course: Course, learner: Learner, validation: np.ndarray | None =
     learner.n_visits = first_visit + done * n_rows
     unfinished = "stalled" if settings.automatic else "max_iter"
     return np.concatenate(mistakes), [ending or unfinished for ending in endings]
+
+
+def _per_pass(notes: np.ndarray, n_rows: int, n_passes: int) -> Any:
+    """How many of a call's notes fall in each pass. A call holds whole passes, or else a part of one."""
+    if n_passes == 1:
+        return [len(notes)]
+    edges = notes["visit"].searchsorted(np.arange(0, n_passes * n_rows + 1, n_rows, dtype=np.int32))
+    return edges[1:] - edges[:-1]
 
 
 def stalled(mistakes: np.ndarray, n_columns: int) -> bool:

@@ -56,8 +56,8 @@ class Settings:
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             value = getattr(self, name)
-            require(not hasattr(value, "__len__") or isinstance(value, str), name, value, f"one of {choices}")
-            require(value in choices, name, value, f"one of {choices}")
+            if (hasattr(value, "__len__") and not isinstance(value, str)) or value not in choices:
+                require(False, name, value, f"one of {choices}")
         require(self.max_iter == "auto" or is_whole(self.max_iter, 1), "max_iter", self.max_iter, '"auto" or from 1')
         require(is_whole(self.seed, 0) and self.seed < 2**64, "The seed", self.seed, "from 0 to 2**64 - 1")
         require(is_whole(self.n_iter_no_change, 1), "n_iter_no_change", self.n_iter_no_change, "a whole number from 1")
