@@ -39,14 +39,15 @@ def prefetch_end(X: Rows, row: Any, last: Any) -> Any:
 
 
 @chosen_by_type
-def _prefetch_cells(array: Any, start: Any, stop: Any) -> Any:
+def _prefetch_cells(array: Any, start: Any, stop: Any, usual: Any) -> Any:
+    """The usual number of cells, and the last. A count that varied from row to row would be mispredicted."""
     per_line = 512 // array.dtype.bitwidth
 
-    def ask(array: np.ndarray, start: int, stop: int) -> None:
-        last = min(stop, start + _PREFETCHED_LINES * per_line) - 1
-        while start < last:
-            prefetch(array, start)
-            start += per_line
+    def ask(array: np.ndarray, start: int, stop: int, usual: int) -> None:
+        offset, last = 0, stop - 1
+        while offset < min(usual, _PREFETCHED_LINES * per_line):
+            prefetch(array, min(start + offset, last))
+            offset += per_line
         prefetch(array, last)
 
     return ask
@@ -55,7 +56,7 @@ def _prefetch_cells(array: Any, start: Any, stop: Any) -> Any:
 @inlined
 def prefetch_row(X: np.ndarray, row: int) -> None:
     start, stop = extent(X, row)
-    _prefetch_cells(X, start, stop)
+    _prefetch_cells(X, start, stop, X.shape[1])
 
 
 @chosen_by_type
@@ -63,8 +64,9 @@ def _prefetch_sparse(X: Rows, soon: Any, later: Any) -> Any:
     def sparse(X: Rows, soon: int, later: int) -> None:
         prefetch(X.indptr, later)
         start, stop = extent(X, soon)
-        _prefetch_cells(X.data, start, stop)
-        _prefetch_cells(X.indices, start, stop)
+        usual = int(1.1 * len(X.data) / len(X.indptr))
+        _prefetch_cells(X.data, start, stop, usual)
+        _prefetch_cells(X.indices, start, stop, usual)
 
     return (lambda X, soon, later: None) if is_dense(X) or is_gram(X) else sparse
 
