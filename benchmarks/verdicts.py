@@ -95,3 +95,7 @@ def memory(folder):
         check(nk.check_separability(table, y).separable, "the planted plane was missed")
         target(name, tracemalloc.get_traced_memory()[1] / X.nbytes, at_most=0.25)
         tracemalloc.stop()
+    tracemalloc.start()
+    nk.Perceptron().fit(X, y)
+    target("The default fit, on NumPy", tracemalloc.get_traced_memory()[1] / X.nbytes)
+    tracemalloc.stop()

@@ -7,7 +7,7 @@ from oracles import textbook
 from scipy import sparse
 
 import novikoff as nk
-from novikoff.training import screening
+from novikoff.training import courses, screening
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 ORDERS = [False, True, "replace"]
@@ -96,6 +96,18 @@ def test_long_runs_on_a_scoreboard(used, shuffle, intercept):
         options = {"max_iter": 3000, "shuffle": shuffle, "fit_intercept": intercept}
         assert_same_run((X * 0.6 ** np.arange(X.shape[1])).round(4), y, options)
     assert used["Scoreboard"] > 1_000_000
+
+
+def test_a_sketch_given_up_in_mid_pass(used, monkeypatch):
+    """The plain rule's rounding bound must still cover a large row that only the sketch had met."""
+    monkeypatch.setattr(courses, "_VISITS_PER_CALL", 30)
+    random, y = np.random.default_rng(2), np.arange(40) % 2
+    for seed in range(400):
+        X, tenths = np.zeros((40, 32)), random.integers(1, 99, 16) / 10
+        X[2:, 0] = (2 * y[2:] - 1) * 1e-9  # Always right, and lost on the sketch. Row 0 is never right.
+        X[1] = random.permutation(np.r_[tenths, -tenths])  # Its score is all rounding.
+        assert_same_run(X, y, {"max_iter": 2, "fit_intercept": False, "random_state": seed}, coef_init=np.ones(32))
+    assert "Sketch" in used
 
 
 def test_a_sketch_is_the_textbook_loop(used):

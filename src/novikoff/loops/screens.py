@@ -86,11 +86,9 @@ def follow(screen: Any, i: Any, step: Any) -> Any:
 
 @chosen_by_type
 def _soon(visit: Any, ahead: Any, last: Any) -> Any:
-    return (
-        (lambda visit, ahead, last: None)
-        if ahead == types.none
-        else lambda visit, ahead, last: min(visit + ahead, last)
-    )
+    if ahead == types.none:
+        return lambda visit, ahead, last: None
+    return lambda visit, ahead, last: min(visit + ahead, last)
 
 
 @chosen_by_type

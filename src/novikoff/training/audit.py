@@ -141,10 +141,13 @@ class _Auditor:
         count = before + len(trace)
         while count > self.stride * _SPREAD:
             self.stride *= 2
-        wanted = np.r_[1 : FIRST_KEPT + 1, self.stride : count : self.stride, count, self.ledger.failures]
-        new = np.unique(wanted[(before < wanted) & (wanted <= count)]) - before - 1
+        early, spaced = range(before, min(count, FIRST_KEPT)), range(before | (self.stride - 1), count, self.stride)
+        failed = [update - 1 for update in self.ledger.failures.tolist() if update > before]
+        new = np.array(sorted({*early, *spaced, *failed, count - 1})) - before
         found = np.column_stack([new + before + 1, updates.visits[new * parts], updates.rows[new * parts], trace[new]])
-        self.kept = np.vstack([self.kept[np.isin(self.kept[:, 0], wanted)], found])
+        old = self.kept[:, 0].astype(np.int64)
+        stays = (old <= FIRST_KEPT) | (old % self.stride == 0) | (old == self.ledger.failures[:, None]).any(axis=0)
+        self.kept = np.vstack([self.kept.compress(stays, axis=0), found])
 
     def trace(self, n_rows: int) -> Any:
         import polars as pl

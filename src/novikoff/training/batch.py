@@ -10,6 +10,7 @@ from novikoff.proof.matrices import Matrix, floats, require_finite
 from novikoff.training.screening import Screening
 
 _NEAR_BYTES = 2**19
+UNMEASURED = 2.0**62
 
 
 class Batch:
@@ -30,7 +31,7 @@ class Batch:
         self.cells_per_row = X.size / len(sides)
         self._stored = X.size * X.dtype.itemsize
         self.screening: Screening | None = None
-        self.gauge = np.array([0.0, 2.0**62])  # Until `expect_pass`, a sweep measures every row that it visits.
+        self.gauge = np.array([0.0, UNMEASURED])  # Until `expect_pass`, a sweep measures every row that it visits.
 
     def ahead(self, shuffled: bool, n_vectors: int) -> int | None:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""

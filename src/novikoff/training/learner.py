@@ -11,7 +11,7 @@ from novikoff.loops.penalty import Penalty
 from novikoff.loops.rule import NOTE, sweep
 from novikoff.loops.screened_rule import screened_sweep
 from novikoff.loops.storage import Rows, padded_zeros
-from novikoff.training.batch import Batch, Ground, Updates
+from novikoff.training.batch import UNMEASURED, Batch, Ground, Updates
 from novikoff.training.keepers import Keeper
 from novikoff.training.linear import LinearModel
 from novikoff.training.screening import Screening
@@ -66,7 +66,7 @@ class Learner:
     def screening_for(self, batch: Batch) -> Screening | None:
         if batch.sparse or self.penalty:
             return None
-        if self.n_vectors == 1:  # These screens only know the plain rule, and would outgrow a table of small integers.
+        if self.n_vectors == 1:  # These screens only know the plain rule, and a sketch would outgrow small integers.
             plain = not self._margin and self.losses is None and (self._x0 or not self.model.intercept[0])
             if not plain or (batch.X.itemsize <= 2 and batch.X.nbytes > 2**20):
                 return None
@@ -90,6 +90,9 @@ class Learner:
             count, made, doubts = sweep_classes(*given, *options, copy, self.joint, self._dots)
         elif screen:
             count, made, doubts = screened_sweep(*given, self._rates[0], self._x0, row_weights, ahead, notes, screen)
+            gauge[1] = (
+                UNMEASURED  # If the screen is given up in mid-pass, the rest of the pass will not meet every row.
+            )
         else:
             count, made = sweep(*given, *options, copy, gauge)
         if screening and screen:
