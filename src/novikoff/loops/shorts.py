@@ -28,9 +28,9 @@ def _load(builder: Any, cells: Any, position: Any, dtype: Any = types.int16) -> 
 
 
 def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, shift: Any, asked: list[Any]) -> Any:
-    """Up to eight rows times a vector. Sums are shifted right, so as to fit 32 bits: each two products, or
-    for a vector of at most 2,048 bytes, each eighth of them.
+    """Up to eight rows times a vector, shifted right so as to fit 32 bits.
 
+    Each two products are shifted before they are added. Those of up to 2,048 bytes can wait until the end.
     The rows in `asked` are prefetched line by line, so that arithmetic hides the wait.
     """
     shifts = repeated(builder, builder.trunc(shift, _INT32), BLOCK)
@@ -114,10 +114,8 @@ def five_dots(_: Any, vectors: Any, chosen: Any, table: Any, start: Any, soon: A
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         weights, cells = _arrays(context, builder, signature, arguments)
-        width, (row, asked) = (
-            builder.extract_value(weights.shape, 1),
-            (builder.gep(cells.data, [at]) for at in arguments[3:5]),
-        )
+        width = builder.extract_value(weights.shape, 1)
+        row, asked = (builder.gep(cells.data, [at]) for at in arguments[3:5])
         rows = [builder.gep(weights.data, [builder.mul(k, width)]) for k in cgutils.unpack_tuple(builder, arguments[1])]
         dots = _dots(builder, rows, row, table.dtype, width, arguments[5], [asked])
         return context.make_tuple(

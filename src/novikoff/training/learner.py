@@ -90,9 +90,7 @@ class Learner:
             count, made, doubts = sweep_classes(*given, *options, copy, self.joint, self._dots)
         elif screen:
             count, made, doubts = screened_sweep(*given, self._rates[0], self._x0, row_weights, ahead, notes, screen)
-            gauge[1] = (
-                UNMEASURED  # If the screen is given up in mid-pass, the rest of the pass will not meet every row.
-            )
+            gauge[1] = UNMEASURED  # A screen may be given up in mid-pass, and has measured no row.
         else:
             count, made = sweep(*given, *options, copy, gauge)
         if screening and screen:
