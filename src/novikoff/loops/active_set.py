@@ -62,6 +62,21 @@ def _take_out_three(
 
 
 @inlined
+def _take_out(f: Factors, q: np.ndarray, R: np.ndarray | None) -> None:
+    """Subtract q's parts along Q, and add them to the next column of R if that is given."""
+    k = f.size[0]
+    for j in range(0, k - 2, 3):
+        a, b, c = _take_out_three(f.Q[j], f.Q[j + 1], f.Q[j + 2], q)
+        if R is not None:
+            R[j, k], R[j + 1, k], R[j + 2, k] = R[j, k] + a, R[j + 1, k] + b, R[j + 2, k] + c
+    for j in range(k - k % 3, k):
+        along = _dot(f.Q[j], q)
+        _add(f.Q[j], -along, q)
+        if R is not None:
+            R[j, k] += along
+
+
+@inlined
 def _rotate(upper: np.ndarray, lower: np.ndarray, start: int, stop: int, cos: float, sin: float) -> None:
     for j in range(start & -WIDTH, stop, WIDTH):
         a, b = load(upper, j), load(lower, j)
@@ -82,20 +97,14 @@ def _append(A: Rows, row: int, f: Factors) -> bool:
     length = original = np.sqrt(_dot(q, q))
     for _ in range(3):  # Gram-Schmidt, repeated while cancellation leaves it in doubt.
         before = length
-        for j in range(0, k - 2, 3):
-            a, b, c = _take_out_three(f.Q[j], f.Q[j + 1], f.Q[j + 2], q)
-            f.R[j, k], f.R[j + 1, k], f.R[j + 2, k] = f.R[j, k] + a, f.R[j + 1, k] + b, f.R[j + 2, k] + c
-        for j in range(k - k % 3, k):
-            along = _dot(f.Q[j], q)
-            _add(f.Q[j], -along, q)
-            f.R[j, k] += along
+        _take_out(f, q, f.R)
         length = np.sqrt(_dot(q, q))
         if length > 0.01 * before:
             break
     if not length > 16 * EPSILON * original:
         return False
     for j in range(len(q)):
-        q[j] /= length
+        q[j] *= 1.0 / length
     along = _dot(q, residual)
     if not along > 0.0:
         return False
@@ -174,8 +183,7 @@ def correct(
     """
     steps = 0
     while steps < max_steps:
-        for j in range(f.size[0]):  # The residual may be tiny, so rounding left along Q would swamp it.
-            _add(f.Q[j], -_dot(f.Q[j], f.residual), f.residual)
+        _take_out(f, f.residual, None)  # The residual may be tiny, so rounding left along Q would swamp it.
         squared = _dot(f.residual, f.residual)
         if squared < 1e-27:
             return OPTIMAL, steps

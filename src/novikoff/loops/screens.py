@@ -105,12 +105,11 @@ def next_suspect(screen: Any, order: Any, visit: Any, error: Any, ahead: Any) ->
             visit += BLOCK
         return visit, False
 
-    def scoreboard(screen: Scoreboard, order: np.ndarray, visit: int, error: float, ahead: Any) -> tuple[int, bool]:
-        while visit < len(order):
-            score = screen.scores[order[np.uintp(visit)]]
+    def scoreboard(screen: Scoreboard, order: np.ndarray, visit: int, error: float, ahead: Any) -> Any:
+        for place in range(np.uintp(visit), np.uintp(len(order))):
+            score = screen.scores[order[place]]
             if not score > error:
-                return visit, score < -error
-            visit += 1
-        return visit, False
+                return np.intp(place), score < -error
+        return len(order), False
 
     return sketch if _is_sketch(screen) else scoreboard

@@ -40,6 +40,8 @@ def is_unchanged(table: Table) -> bool:
 
 def survey(table: Table) -> Survey:
     """Check every cell and take the fingerprint, once per table."""
+    if known := _surveys.get(table):
+        return known
     names, n_classes = table.names, len(table.classes)
 
     def visit(block: Block) -> tuple[int, float, np.ndarray]:
@@ -52,9 +54,8 @@ def survey(table: Table) -> Survey:
         totals, largest, counts = zip(*results, strict=True)
         return sum(totals), max(largest), np.sum(counts, axis=0)
 
-    if table not in _surveys:
-        total, largest, counts = table.scan(visit, combine)
-        _surveys[table] = Survey(as_text(total), largest, counts)
+    total, largest, counts = table.scan(visit, combine)
+    _surveys[table] = Survey(as_text(total), largest, counts)
     return _surveys[table]
 
 
@@ -137,7 +138,7 @@ class Problem:
             # Uneven steps, so that no period in the rows can hide a class.
             stop = block.start + len(block.labels)
             steps = np.arange(int(block.start / stride), int(stop / stride) + 1)
-            rows = ((steps + steps * 0.6180339887 % 1) * stride).astype(np.int64)
+            rows = ((steps + np.modf(steps * 0.6180339887)[0]) * stride).astype(np.int64)
             inside = (block.start <= rows) & (rows < stop)
             steps, rows = steps[inside], rows[inside] - block.start
             sides = question.sides_of(block.labels[rows])

@@ -35,8 +35,9 @@ class Batch:
 
     def ahead(self, shuffled: bool, n_vectors: int) -> int | None:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
-        scattered = shuffled or (self.screening is not None and self.screening.screen is not None)
-        if self._stored < (_NEAR_BYTES if scattered else CACHED_BYTES) or (self.sparse and not shuffled):
+        screened = self.screening and self.screening.screen  # Then the rows of mistakes are fetched one by one.
+        near = _NEAR_BYTES if shuffled else CACHED_BYTES // 4 if screened else CACHED_BYTES
+        if self._stored < near or (self.sparse and not shuffled):
             return None
         room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
         return 6 if self.sparse else max(3, min(room * len(self.sides) // self._stored, 16))
