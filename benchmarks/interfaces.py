@@ -74,6 +74,11 @@ def batch_predict(folder):
     wide = [("float64", X, y), ("float32", X.astype(np.float32), y), ("sparse", *datasets.words(100_000, 20_000, 60))]
     wide += [("10 classes", X, X[:, :10].argmax(axis=1)), ("Fortran order", np.asfortranarray(X), y)]
     wide += [("pandas", pd.DataFrame(X), y), ("Polars", pl.DataFrame(X), y)]
+    for name, (few, labels) in (
+        ("4 columns", datasets.gaussian(10**6, 4)),
+        ("20 columns", datasets.gaussian(55_000, 20)),
+    ):
+        wide.append((f"float32, {name}", few.astype(np.float32), labels))
     for kind, cases, least in ("floats", wide, 1), ("small integers", [("int8", (20 * X).astype(np.int8), y)], 3):
         table = Comparison(f"Batch predict on {kind}, against scikit-learn")
         for name, X, y in cases:

@@ -130,7 +130,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             check_is_fitted(self)
             return source.map_rows(self.predict, self.classes_[:0])
         winners = self._evaluate(X)[1]
-        return self.classes_[winners if len(self.classes_) > 1 else winners * 0]
+        return self.classes_.take(winners, mode="clip")  # A stream may so far have met only one class.
 
     def save_html(self, path: Any, X: Any = None, y: Any = None) -> None:
         """Write a page about the last `fit`. Given its X and y, the page also draws the rows and replays the run."""

@@ -26,15 +26,24 @@ def _any_size(X: Rows, i: Any, w: Any) -> Any:
 
 
 @chosen_by_type
+def _is_short(X: Rows) -> Any:
+    """Then the reference score costs less than an estimate and its bound."""
+    return (lambda X: X.shape[1] <= 12) if is_dense(X) else lambda X: False
+
+
+@chosen_by_type
 def _score_row(X: Rows, i: Any, W: Any, bias: Any, reach: Any, ahead: Any, dots: Any, scores: Any) -> Any:
     """Write the row's scores, and return its class."""
 
     def one_vector(
         X: Rows, i: int, W: Any, bias: np.ndarray, reach: float, ahead: int, dots: np.ndarray, scores: np.ndarray
     ) -> int:
-        dot, error = estimate_dot(X, i, W, i + ahead), dots_error(W, _any_size(X, i, W), reach)
-        if not abs(dot + bias[0]) > error:
+        if _is_short(X):
             dot = reference_dot(X, i, W)
+        else:
+            dot, error = estimate_dot(X, i, W, i + ahead), dots_error(W, _any_size(X, i, W), reach)
+            if not abs(dot + bias[0]) > error:
+                dot = reference_dot(X, i, W)
         scores[i, 0] = score = dot + bias[0]
         return int(score > 0.0) if np.isfinite(score) else -1
 

@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_CELLS_PER_THREAD = 2**19  # Less work would not repay starting a thread.
+_CELLS_PER_THREAD = 3 * 2**18  # Less work would not repay starting a thread.
 _MOST_THREADS = 8  # Memory cannot feed more.
 _CORES = os.cpu_count() or 1
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)

@@ -16,7 +16,7 @@ FEW_ROWS = 16  # These are scored on one thread, and every microsecond of Python
 
 
 class Model(ABC):
-    takes_columns = False  # Whether `evaluate` also reads cells that are stored column by column.
+    is_linear = False  # Then `evaluate` takes any number of rows, and cells that are stored column by column.
 
     @abstractmethod
     def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
@@ -27,8 +27,8 @@ class Model(ABC):
 
     def predict(self, cells: Cells, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Scores and classes."""
-        parts = []
-        for start, X in slices(cells, columns_too=self.takes_columns):
+        parts, whole = [], self.is_linear and cells.in_place  # Joining slices costs as much as scoring short rows.
+        for start, X in [(0, cells.rows())] if whole else slices(cells, columns_too=self.is_linear):
             scores, winners, broken = self.evaluate(floats(X))
             if broken >= 0:
                 require_finite(X, first_row + start, cells.names)
@@ -41,7 +41,7 @@ class Model(ABC):
 class LinearModel(Model):
     """`coef` has one row for two classes, and else one per class. It is a view of what the loops read."""
 
-    takes_columns = True
+    is_linear = True
 
     def __init__(self, coef: np.ndarray, intercept: np.ndarray) -> None:
         self.weights, self.sparse = as_weights(coef, sparse=False), False
