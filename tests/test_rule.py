@@ -79,6 +79,18 @@ def test_updates_never_exceed_the_bound(shuffle):
             assert model.n_updates_ <= nk.mistake_bound(X, y).bound
 
 
+@pytest.mark.parametrize("shuffle", ORDERS)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_long_runs_behind_screens_make_the_same_updates(shuffle, intercept):
+    """Sparse rows are never screened, and are held to the textbook loop above."""
+    for seed in range(12):
+        X, y = datasets.gaussian(300, 2 + seed % 4, flipped=0.004 * (seed % 2), seed=seed)
+        options = {"max_iter": 3000, "shuffle": shuffle, "fit_intercept": intercept}
+        dense, sparse = (nk.Perceptron(**options).fit(LAYOUTS[layout](X.round(1)), y) for layout in ("C", "CSR32"))
+        assert weights(dense) == weights(sparse)
+        assert np.array_equal(dense.training_.mistakes, sparse.training_.mistakes)
+
+
 def test_shuffles_are_uniform_permutations():
     orders = visit_order(4, Settings(), 0, 24_000).reshape(-1, 4)
     distinct, counts = np.unique(orders, axis=0, return_counts=True)

@@ -7,7 +7,7 @@ from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming
 from novikoff.loops.rows import add_row, reference_dot
-from novikoff.loops.rule import BROKEN, UNSURE, WRONG, glance, judge, note_update
+from novikoff.loops.rule import BROKEN, UNSURE, WRONG, glance, judge, note_update, step_size
 from novikoff.loops.storage import Rows
 
 
@@ -53,7 +53,6 @@ def sweep_classes(
         i, first = order[visit], count
         own, scale = sides[i], before_score(penalty, X, i, W)
         error = estimate_classes(X, i, copy, reach, dots, upcoming(X, sides, order, visit, ahead))
-        own_weight = 1.0 if row_weights is None else row_weights[i, 0]
         if joint:
             rival, second = _best_rival(dots, scale, bias, own)
             mine, theirs = dots[own] * scale + bias[own], dots[rival] * scale + bias[rival]
@@ -71,8 +70,9 @@ def sweep_classes(
             if total <= margin:
                 if losses is not None:
                     losses[0] += margin - total
-                count = note_update(notes, count, visit, own, rates[0] * own_weight)
-                count = note_update(notes, count, visit, rival, -rates[0] * own_weight)
+                step = step_size(rates[0], row_weights, i)
+                count = note_update(notes, count, visit, own, step)
+                count = note_update(notes, count, visit, rival, -step)
         for k in range(0 if joint else n_classes):
             y = 1.0 if k == own else -1.0
             found = glance(dots[k], error, scale, bias[k], y, margin)

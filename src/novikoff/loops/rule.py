@@ -26,7 +26,10 @@ RIGHT, WRONG, UNSURE, BROKEN = range(4)
 
 @inlined
 def glance(dot: float, error: float, scale: float, b: float, y: float, margin: float) -> int:
-    """What an estimate of the dot product proves about the row."""
+    """What an estimate of the dot product proves about the row.
+
+    `error` has room for the rounding of dot * scale. A tenth more covers that of the bias and of the doubt itself.
+    """
     reached, doubt = y * (dot * scale + b), 1.1 * error * scale + (4 * EPSILON * margin + TINY)
     if margin + doubt < reached < np.inf:
         return RIGHT

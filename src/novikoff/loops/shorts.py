@@ -34,8 +34,9 @@ def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, sh
     The rows in `asked` are prefetched line by line, so that arithmetic hides the wait.
     """
     shifts = repeated(builder, builder.trunc(shift, _INT32), BLOCK)
-    early, late = (shifts, shifts.type(None))[:: 1 if dtype.bitwidth > 8 else -1]
-    sums = [cgutils.alloca_once_value(builder, shifts.type(None)) for _ in range(BLOCK)]
+    zeros = shifts.type(None)
+    early, late = (shifts, zeros) if dtype.bitwidth > 8 else (zeros, shifts)
+    sums = [cgutils.alloca_once_value(builder, zeros) for _ in range(BLOCK)]
     with cgutils.for_range_slice(builder, _INT64(0), width, _INT64(WIDTH)) as (column, _):
         for row in asked:
             fetch_line(builder, builder.gep(row, [column]))

@@ -71,9 +71,9 @@ class Geometry:
         A plane over these rows is still a plane over the columns. But the rows that matter all lie close to the old
         plane, and spreading them out along its normal saves the solver most of its steps.
         """
-        pool, (slopes, bias) = self.pool, np.split(plane.rounded, [-1], axis=1)
+        pool = self.pool
         with np.errstate(all="ignore"):
-            scores = scores_of(floats(pool.X), slopes, bias[:, 0])
+            scores = scores_of(floats(pool.X), plane.rounded[:, :-1], plane.rounded[:, -1])
             margins = self.question.contrast(scores, np.arange(len(scores)), pool.own, pool.rival)
             middle = len(margins) // 2
             factor = np.sqrt(len(self.columns) + 1) / np.partition(abs(margins), middle)[middle]  # A typical |z|.

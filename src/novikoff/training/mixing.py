@@ -36,9 +36,7 @@ def mix_passes(problem: Problem, settings: Settings, start: np.ndarray) -> tuple
     mixes, mistakes, limit = [start], list[int](), min(pass_limit(settings, table.n_rows, table.n_columns), 10**9)
     limit = min(limit, 8) if settings.automatic else limit  # Here even a short pass is a round trip.
     counts = np.ones(learner.n_groups)
-    while counts.any() and (
-        len(mistakes) < limit or (settings.automatic and not stalled(np.array(mistakes), table.n_columns))
-    ):
+    while counts.any() and (len(mistakes) < limit or (settings.automatic and not stalled(mistakes, table.n_columns))):
 
         def visit(block: Block, weights: np.ndarray = mixes[-1], done: int = len(mistakes)) -> np.ndarray:
             """The block's weights times its updates, with the updates in one more column."""

@@ -67,9 +67,9 @@ def _per_pass(notes: np.ndarray, n_rows: int, n_passes: int) -> Any:
     return edges[1:] - edges[:-1]
 
 
-def stalled(mistakes: np.ndarray, n_columns: int) -> bool:
+def stalled(mistakes: np.ndarray | list[int], n_columns: int) -> bool:
     """The solver's cost grows with the columns, so on wide rows a last few mistakes are worth waiting out."""
-    falling = mistakes[-1] < 0.7 * mistakes[:-2].min()
+    falling = mistakes[-1] < 0.7 * np.min(mistakes[:-2])
     return not (falling or (mistakes[-1] < n_columns / 50 and len(mistakes) < 100))
 
 
