@@ -35,24 +35,38 @@ def test_fast_path_is_the_textbook_loop(layout, dtype):
         order = visit_order(len(y), Settings(shuffle=shuffle, seed=seed), 0, 12)
         expected, updates = textbook(X, y, order, float(intercept), rate)
         assert (weights(model), model.n_updates_) == (expected, updates)
-        positive = [dot([*row, 1.0], expected) > 0 for row in X.astype(float).tolist()]
-        assert model.predict(LAYOUTS[layout](X)).tolist() == positive
+        scores = [dot([*row, 1.0], expected) for row in X.astype(float).tolist()]
+        assert model.decision_function(LAYOUTS[layout](X)).tolist() == scores
+        assert model.predict(LAYOUTS[layout](X)).tolist() == [score > 0 for score in scores]
 
 
+@pytest.mark.parametrize("layout", ["C", "CSR32"])
+def test_scores_that_are_all_rounding(layout):
+    """Each row cancels on paper, so a sum in another order often has the other sign."""
+    random, options = np.random.default_rng(5), {"max_iter": 1, "shuffle": False, "fit_intercept": False}
+    for _ in range(200):
+        tenths = random.integers(1, 99, random.integers(8, 24)) / 10
+        row = random.permutation(np.r_[tenths, -tenths, np.full(random.integers(2), 1e-30)])
+        X, ones = np.array([row, np.zeros(len(row))]), np.ones(len(row))
+        model = nk.Perceptron(**options).fit(LAYOUTS[layout](X), [1, 0], coef_init=ones)
+        assert model.n_updates_ == 1 + (dot(row.tolist(), ones.tolist()) <= 0)
+
+
+@pytest.mark.parametrize("layout", ["C", "CSR32"])
 @pytest.mark.parametrize("shuffle", ORDERS)
-def test_rows_of_very_different_sizes(shuffle):
-    """The rounding bound comes from the largest row met so far, which may be met late."""
+def test_rows_of_very_different_sizes(shuffle, layout):
     random = np.random.default_rng(3)
     for seed in range(60):
         X, y = tie_heavy(random, np.float64)
         X *= 10.0 ** np.sort(random.choice([-160, -8, 0, 0, 8, 100], (len(X), 1)), axis=0)
-        model = nk.Perceptron(max_iter=12, shuffle=shuffle, fit_intercept=False, random_state=seed).fit(X, y)
+        model = nk.Perceptron(max_iter=12, shuffle=shuffle, fit_intercept=False, random_state=seed)
+        model.fit(LAYOUTS[layout](X), y)
         order = visit_order(len(y), Settings(shuffle=shuffle, seed=seed), 0, 12)
         assert weights(model) == textbook(X, y, order, 0.0)[0]
 
 
 @pytest.mark.parametrize("rate", [1e-50, 1e-40, 0.1, 1e17, 1e37])
-def test_small_integers_at_rates_that_float32_cannot_hold(rate):
+def test_small_integers_at_extreme_rates(rate):
     random = np.random.default_rng(4)
     for _ in range(30):
         X, y = tie_heavy(random, np.int8)
@@ -61,7 +75,7 @@ def test_small_integers_at_rates_that_float32_cannot_hold(rate):
 
 
 def test_rows_beyond_the_cache_and_passes_split_into_calls():
-    X, y = datasets.gaussian(140_000, 2, flipped=0.1)
+    X, y = datasets.gaussian(270_000, 2, flipped=0.1)
     model = nk.Perceptron(max_iter=1).fit(X, y)
     assert weights(model) == textbook(X, y.tolist(), visit_order(len(y), Settings(), 0, 1).tolist())[0]
 

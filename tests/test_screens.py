@@ -88,6 +88,39 @@ def test_rows_whose_rounding_all_leans_one_way(used, rule):
     assert used["Sketch" if rule == "two" else "ClassSketch"] > 2000
 
 
+@pytest.mark.parametrize("weight", [0.49, 0.51])
+def test_steps_whose_rounding_all_leans_one_way(used, weight):
+    """Light rows take steps of about half the smallest that a sketch can follow, and later scores hang on them."""
+    options = {"max_iter": 1, "shuffle": False, "fit_intercept": False}
+    for share in np.linspace(0.05, 0.95, 19):
+        X, start = np.ones((40, 64)), np.r_[1.0, -1.0, np.zeros(62)]
+        smallest = (1 + 16 * 1.5) / 2**16 / 1.5
+        start -= share * 15 * weight * smallest
+        weights, y = np.r_[np.full(39, weight * smallest), 1.0], np.r_[np.ones(39), 0]
+        assert_same_run(X, y, options, coef_init=start, sample_weight=weights)
+    assert used["Sketch"] > 50
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.uint8, np.int8])
+def test_two_classes_with_a_margin_and_on_long_rows_of_bytes(used, dtype):
+    random = np.random.default_rng(3)
+    for seed in range(30):
+        X = random.integers(0, [2, 16, 256][seed % 3], (300, 200 + seed)).astype(dtype)
+        y = (X - X.mean(axis=0)) @ random.standard_normal(X.shape[1]) > 0
+        assert_same_run(X, y, {"max_iter": 12, "margin": 3.0 if dtype is np.float64 else seed % 2, "eta0": 0.1})
+    assert used["ClassSketch"] > 50_000
+
+
+@pytest.mark.parametrize("cell", [np.uint8(9), np.uint8(255), np.int8(-128)])
+def test_bytes_against_weights_that_all_round_to_zero(used, cell):
+    """Row 7 is right, by what the sketch loses. A sample of the rows misses it."""
+    X, y = np.zeros((300, 200), cell.dtype), np.arange(300) % 2
+    X[:, 0], X[7] = 9 * y, np.r_[0, np.full(199, cell)]
+    start = {"coef_init": np.r_[32700, np.full(199, 0.49 * np.sign(cell))], "intercept_init": -95.0 * abs(int(cell))}
+    assert nk.Perceptron(max_iter=1, shuffle=False).fit(X, y, **start).n_updates_ == 0
+    assert used["ClassSketch"] > 100
+
+
 @pytest.mark.parametrize("shuffle", ORDERS)
 @pytest.mark.parametrize("intercept", [True, False])
 def test_long_runs_on_a_scoreboard(used, shuffle, intercept):
@@ -99,7 +132,7 @@ def test_long_runs_on_a_scoreboard(used, shuffle, intercept):
 
 
 def test_a_sketch_given_up_in_mid_pass(used, monkeypatch):
-    """The plain rule's rounding bound must still cover a large row that only the sketch had met."""
+    """The plain rule's rounding bound must cover a large row that so far only the sketch has met."""
     monkeypatch.setattr(courses, "_VISITS_PER_CALL", 30)
     random, y = np.random.default_rng(2), np.arange(40) % 2
     for seed in range(400):

@@ -107,8 +107,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _evaluate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         if self._is_quick(X):
-            scores, winners, broken = self._current().evaluate(X)
-            if broken < 0:
+            scores, winners, finite = self._current().evaluate(X)
+            if finite:
                 return scores, winners
         check_is_fitted(self)
         with self._thread_limit():

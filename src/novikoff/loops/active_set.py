@@ -160,7 +160,7 @@ def _shortlist(A: Rows, n_rows: int, f: Factors, floor: float, rows: np.ndarray,
     """Put the worst mistakes in `rows`, worst first. Return how many there are."""
     count, room = 0, len(rows)
     for row in range(n_rows):
-        gain = estimate_dot(A, row, f.residual, None)
+        gain = estimate_dot(A, row, f.residual)
         if gain > floor:
             count = min(count + 1, room)
             place = count - 1
@@ -196,7 +196,7 @@ def correct(
         while count > 0:
             best, most = -1, floor
             for place in range(count):
-                gain = estimate_dot(A, rows[place], f.residual, None)
+                gain = estimate_dot(A, rows[place], f.residual)
                 if gain > most:
                     best, most = place, gain
             if best < 0 or _dot(f.residual, f.residual) < 1e-27:

@@ -53,10 +53,10 @@ def check_updates(
         i, before, after = rows[update * parts], 0.0, 0.0
         for place in range(update * parts, (update + 1) * parts):
             own, sign = w[vectors[place]], np.sign(steps[place])
-            before += sign * (estimate_dot(X, i, own, None) + own[-1] * x0)
+            before += sign * (estimate_dot(X, i, own) + own[-1] * x0)
             add_row(X, i, steps[place], own)
             own[-1] += steps[place] * x0
-            after += sign * (estimate_dot(X, i, own, None) + own[-1] * x0)
+            after += sign * (estimate_dot(X, i, own) + own[-1] * x0)
         along, square = products(w, star)
         old, new, length = np.sqrt(sums[1]), np.sqrt(square), np.sqrt(parts * (lengths[i] + x0))
         count = marks[0] = marks[0] + 1

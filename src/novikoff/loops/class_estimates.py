@@ -1,36 +1,122 @@
 """Estimate every class's score, from a copy of the weights: themselves, float32s, or a sketch in 16 bits."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numba import types
 
-from novikoff.loops.compiler import chosen_by_type
-from novikoff.loops.estimates import dots_error, estimate_dots, refresh_copy
-from novikoff.loops.shorts import five_dots
-from novikoff.loops.sketching import FULL_SCALE, ROUNDING, SAFE, Rounded, largest_weight, round_row
+from novikoff.loops.class_sketch import ClassSketch, is_sketched, redraw, sketched_dots
+from novikoff.loops.compiler import chosen_by_type, inlined
+from novikoff.loops.estimates import EPSILON, TINY
+from novikoff.loops.lanes import WIDTH, fused, like, load, load_first, load_fours, magnitude, spread, store, total
+from novikoff.loops.prefetching import prefetch_end, prefetch_lanes, prefetch_row
+from novikoff.loops.rows import cell, extent, is_dense, is_gram
 from novikoff.loops.storage import Rows
 
 
-class ClassSketch(NamedTuple):
-    rows: Rounded
-    weights: np.ndarray
-    units: np.ndarray  # What 1 stands for in each class's dot products.
+@inlined
+def _at(W: np.ndarray, position: int) -> Any:
+    return like(W, load(W, position))
+
+
+@chosen_by_type
+def _gauged(lanes: Any, sums: Any) -> Any:
+    """Add towards a norm. Magnitudes cannot underflow, but float32 needs the tighter bound that squares give."""
+    if lanes.bitwidth == 64:
+        return lambda lanes, sums: sums + magnitude(lanes)
+    return lambda lanes, sums: fused(lanes, lanes, sums)
+
+
+@chosen_by_type
+def _norm(sums: Any) -> Any:
+    """In float32 a floor covers all that underflow can lose, from the norm and from the products alike."""
+    return (lambda sums: total(sums)) if sums.bitwidth == 64 else lambda sums: np.sqrt(total(sums)) + 2.0**-45
+
+
+@chosen_by_type
+def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
+    """Write x.w for every class. Return a size of x that `dots_error` turns into a bound."""
+
+    def dense(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
+        n_columns, (n_classes, stride) = X.shape[1], W.shape
+        start, last = np.intp(i) * n_columns, (n_columns - 1) & -WIDTH
+        tail = like(W, load_first(X, start + last, n_columns - last))
+        # The prefetches are spread over all the groups of classes, so that memory is never idle.
+        sizes, asked, pace = tail, 0, WIDTH // ((n_classes + 4) // 5)
+        prefetch_end(X, soon, last)
+        for k in range(0, n_classes, 5):  # Five classes share each load of the row.
+            a, top = k * stride, (n_classes - 1) * stride
+            b, c = min(a + stride, top), min(a + 2 * stride, top)
+            d, e = min(a + 3 * stride, top), min(a + 4 * stride, top)
+            sa, sb, sc = tail * _at(W, a + last), tail * _at(W, b + last), tail * _at(W, c + last)
+            sd, se, sizes = tail * _at(W, d + last), tail * _at(W, e + last), _gauged(tail, like(W, spread(0.0)))
+            for j in range(0, last, WIDTH):
+                prefetch_lanes(X, soon, asked)
+                x, asked = like(W, load(X, start + j)), asked + pace
+                sa, sb = fused(x, _at(W, a + j), sa), fused(x, _at(W, b + j), sb)
+                sc, sd = fused(x, _at(W, c + j), sc), fused(x, _at(W, d + j), sd)
+                se, sizes = fused(x, _at(W, e + j), se), _gauged(x, sizes)
+            dots[k], dots[k + 1], dots[k + 2] = total(sa), total(sb), total(sc)
+            dots[k + 3], dots[k + 4] = total(sd), total(se)
+        return _norm(sizes)
+
+    def sparse(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
+        start, stop = extent(X, i)
+        stride = W.shape[0]
+        prefetch_row(X, soon)
+        for k in range(0, stride, WIDTH):  # Each lane is one class's reference sum, so nothing is in doubt.
+            sums = spread(0.0)
+            for position in range(start, stop):
+                column, value = cell(X, i, start, position)
+                sums = sums + spread(value) * load_fours(W, np.intp(column) * stride + k, stride - k)
+            store(dots, k, sums)
+        return 0.0
+
+    def gram(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:
+        for k in range(len(W)):
+            dots[k] = W[k, i]
+        return 0.0
+
+    return dense if is_dense(X) else gram if is_gram(X) else sparse
+
+
+@chosen_by_type
+def dots_error(W: Any, size: Any, reach: Any) -> Any:
+    """How far an estimate can be from the reference, for a row and weights no longer than `size` and `reach`."""
+
+    def wide(W: np.ndarray, size: float, reach: float) -> float:
+        # Each of the two sums is within n half-epsilons of the exact one.
+        return (size * reach + TINY) * ((W.shape[-1] + 4) * EPSILON) if size != 0.0 else 0.0
+
+    def narrow(W: np.ndarray, size: float, reach: float) -> float:
+        # Twice the roundings that a product meets: of its factors, along its lane, and across the lanes.
+        bound = size * reach
+        return bound * ((W.shape[-1] // WIDTH + 20) * 2.0**-23) if bound < 1e37 else np.inf
+
+    return wide if W.dtype.bitwidth == 64 else narrow
+
+
+@chosen_by_type
+def _refresh_copy(X: Rows, w: Any, copy: Any) -> Any:
+    """Bring up to date the copy of w that dense rows are estimated against. Returns a reach for it."""
+
+    def dense(X: Rows, w: np.ndarray, copy: np.ndarray) -> float:
+        sums = like(copy, spread(0.0))
+        for position in range(0, len(w), WIDTH):
+            lanes = like(copy, load(w, position))
+            store(copy, position, lanes)
+            sums = _gauged(lanes, sums)
+        return _norm(sums)
+
+    return dense if is_dense(X) else lambda X, w, copy: 0.0
 
 
 @chosen_by_type
 def refresh_class(X: Rows, W: Any, copy: Any, k: Any) -> Any:
     """Bring one class's copy up to date. Returns a reach for `estimate_classes`."""
-
-    def sketch(X: np.ndarray, W: np.ndarray, copy: ClassSketch, k: int) -> float:
-        rows, top = copy.rows, largest_weight(W[k], 1 / SAFE)
-        length = round_row(W[k], 0, X.shape[1], FULL_SCALE / top, copy.weights[k], None)[0]
-        unit, dropped = top / FULL_SCALE * rows.unit, 1 << rows.shift
-        copy.units[k] = unit * dropped
-        error = rows.blur * length + ROUNDING * rows.size + dropped * (copy.weights.shape[1] // 2)
-        return error * unit if top < SAFE and length < np.inf else np.inf
-
-    return (lambda X, W, copy, k: refresh_copy(X, W[k], copy[k])) if isinstance(copy, types.Array) else sketch
+    if isinstance(copy, types.Array):
+        return lambda X, W, copy, k: _refresh_copy(X, W[k], copy[k])
+    return lambda X, W, copy, k: redraw(X, W[k], copy, k)
 
 
 @chosen_by_type
@@ -41,14 +127,12 @@ def estimate_classes(X: Rows, i: Any, copy: Any, reach: Any, dots: Any, soon: An
         return dots_error(copy, estimate_dots(X, i, copy, dots, soon), reach)
 
     def sketch(X: np.ndarray, i: int, copy: ClassSketch, reach: float, dots: np.ndarray, soon: Any) -> float:
-        cells, top = copy.rows.cells, len(copy.weights) - 1
-        start, asked = np.intp(i) * cells.shape[1], np.intp(i if soon is None else soon) * cells.shape[1]
-        # Bytes are read in place, and on into the next row, which the last ones lack.
-        if start + copy.weights.shape[1] > cells.size or (copy.rows.blur != 0.0 and cells[i, X.shape[1]] == 0):
+        if not is_sketched(X, i, copy):
             return np.inf
+        top = len(copy.weights) - 1
         for k in range(0, top + 1, 5):
             chosen = k, min(k + 1, top), min(k + 2, top), min(k + 3, top), min(k + 4, top)
-            found = five_dots(copy.weights, chosen, cells, start, asked, copy.rows.shift)
+            found = sketched_dots(i, copy, chosen, soon)
             for place in range(5):
                 dots[k + place] = found[place] * copy.units[chosen[place]]
         return reach

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from novikoff.loops.class_estimates import ClassSketch, estimate_classes, refresh_class
+from novikoff.loops.class_estimates import estimate_classes, refresh_class
+from novikoff.loops.class_sketch import ClassSketch
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming

@@ -15,20 +15,21 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
-_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
-_INT32 = ir.IntType(32)
+INT32 = ir.IntType(32)
 
 
-class _Lanes(types.Type):
-    def __init__(self, bitwidth: int) -> None:
-        self.bitwidth, self.vector = bitwidth, _VECTOR if bitwidth == 64 else ir.VectorType(ir.FloatType(), WIDTH)
-        super().__init__(name=f"Lanes{bitwidth}")
+class Lanes(types.Type):
+    def __init__(self, bitwidth: int, count: int = WIDTH) -> None:
+        self.bitwidth = bitwidth
+        self.vector = ir.VectorType(ir.DoubleType() if bitwidth == 64 else ir.FloatType(), count)
+        self.suffix = f"v{count}f{bitwidth}"
+        super().__init__(name=f"Lanes_{self.suffix}")
 
 
-_LANES = _Lanes(64)
+_LANES = Lanes(64)
 
 
-@register_model(_Lanes)
+@register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, numba_type.vector)
@@ -40,17 +41,24 @@ def _call(builder: Any, name: str, returns: Any, arguments: list[Any], **flags: 
 
 
 def picked(builder: Any, left: Any, right: Any, places: Sequence[int]) -> Any:
-    return builder.shuffle_vector(left, right, ir.VectorType(_INT32, len(places))(list(places)))
+    return builder.shuffle_vector(left, right, ir.VectorType(INT32, len(places))(list(places)))
+
+
+def _joined(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        places = range(2 * parts[0].type.count)
+        parts = [picked(builder, low, high, places) for low, high in zip(parts[::2], parts[1::2], strict=True)]
+    return parts[0]
 
 
 def repeated(builder: Any, scalar: Any, count: int = WIDTH) -> Any:
     empty = ir.VectorType(scalar.type, count)(ir.Undefined)
-    return picked(builder, builder.insert_element(empty, scalar, _INT32(0)), empty, [0] * count)
+    return picked(builder, builder.insert_element(empty, scalar, INT32(0)), empty, [0] * count)
 
 
 def fetch_line(builder: Any, cell: Any) -> None:
     pointer = builder.bitcast(cell, ir.IntType(8).as_pointer())
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, _INT32(0), _INT32(3), _INT32(1)])
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, INT32(0), INT32(3), INT32(1)])
 
 
 def address(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
@@ -58,22 +66,34 @@ def address(context: Any, builder: Any, signature: Any, arguments: Any, target: 
     return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
 
 
+def arrays_among(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    typed = zip(signature.args, arguments, strict=True)
+    return [context.make_array(kind)(context, builder, value) for kind, value in typed if isinstance(kind, types.Array)]
+
+
 def _widen(builder: Any, cells: Any, dtype: Any) -> Any:
+    wide = ir.VectorType(ir.DoubleType(), cells.type.count)
     if isinstance(dtype, types.Integer):
-        return (builder.sitofp if dtype.signed else builder.uitofp)(cells, _VECTOR)
-    return cells if dtype.bitwidth == 64 else builder.fpext(cells, _VECTOR)
+        return (builder.sitofp if dtype.signed else builder.uitofp)(cells, wide)
+    return cells if dtype.bitwidth == 64 else builder.fpext(cells, wide)
+
+
+def widened_cells(context: Any, builder: Any, signature: Any, arguments: Any, count: int = WIDTH) -> Any:
+    dtype = signature.args[0].dtype
+    stored = ir.VectorType(context.get_data_type(dtype), count)
+    cells = builder.load(address(context, builder, signature, arguments, stored), typ=stored, align=1)
+    return _widen(builder, cells, dtype)
 
 
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Any:
     """Sixteen cells, widened to float64."""
+    return _LANES(array, types.intp), widened_cells
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
-        cells = builder.load(address(context, builder, signature, arguments, stored), typ=stored, align=1)
-        return _widen(builder, cells, array.dtype)
 
-    return _LANES(array, types.intp), emit
+def read_together(dtype: Any) -> int:
+    """`load_first` fetches the memory under a multiple of this many cells."""
+    return 256 // dtype.bitwidth if dtype.bitwidth >= 32 else WIDTH
 
 
 @intrinsic
@@ -82,26 +102,37 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
-        lanes = ir.Constant(ir.VectorType(_INT32, WIDTH), list(range(WIDTH)))
-        wanted = builder.icmp_signed("<", lanes, repeated(builder, builder.trunc(arguments[2], _INT32)))
-        kind = "i" if isinstance(array.dtype, types.Integer) else "f"
-        pointer = address(context, builder, signature, arguments, stored)
+        pointer, count = address(context, builder, signature, arguments, stored), builder.trunc(arguments[2], INT32)
 
-        def masked() -> Any:
-            name = f"llvm.masked.load.v{WIDTH}{kind}{array.dtype.bitwidth}.p0"
-            return _call(builder, name, stored, [pointer, _INT32(1), wanted, stored(None)])
+        def wanted(first: int, length: int) -> Any:
+            lanes = ir.VectorType(INT32, length)(list(range(first, first + length)))
+            return builder.icmp_signed("<", lanes, repeated(builder, count, length))
+
+        def masked(first: int, length: int) -> Any:
+            # Some processors fetch the memory under lanes that are not wanted, so an empty part stays at the start.
+            offset = builder.select(builder.icmp_signed("<", INT32(first), count), INT32(first), INT32(0))
+            part = ir.VectorType(stored.element, length)
+            cells = builder.bitcast(
+                builder.gep(builder.bitcast(pointer, stored.element.as_pointer()), [offset]), part.as_pointer()
+            )
+            name = f"llvm.masked.load.v{length}{part.element.intrinsic_name}.p0"
+            return _call(builder, name, part, [cells, INT32(1), wanted(first, length), part(None)])
 
         if array.dtype.bitwidth >= 32:
-            return _widen(builder, masked(), array.dtype)
+            length = read_together(array.dtype)
+            return _widen(
+                builder, _joined(builder, [masked(at, length) for at in range(0, WIDTH, length)]), array.dtype
+            )
         # Most processors mask small integers one at a time, so read on into the next row where there is one.
         size = context.make_array(array)(context, builder, arguments[0]).nitems
         fits = builder.icmp_signed("<=", builder.add(arguments[1], size.type(WIDTH)), size)
         cells = cgutils.alloca_once(builder, stored)
         with builder.if_else(fits) as (room, end):
             with room:
-                builder.store(builder.select(wanted, builder.load(pointer, typ=stored, align=1), stored(None)), cells)
+                whole = builder.load(pointer, typ=stored, align=1)
+                builder.store(builder.select(wanted(0, WIDTH), whole, stored(None)), cells)
             with end:
-                builder.store(masked(), cells)
+                builder.store(masked(0, WIDTH), cells)
         return _widen(builder, builder.load(cells), array.dtype)
 
     return _LANES(array, types.intp, types.intp), emit
@@ -117,8 +148,7 @@ def load_fours(_: Any, array: Any, position: Any, count: Any) -> Any:
         for offset in map(last.type, range(0, WIDTH, 4)):
             cell = builder.gep(start, [builder.select(builder.icmp_signed("<", offset, last), offset, last)])
             parts.append(builder.load(builder.bitcast(cell, four.as_pointer()), typ=four, align=8))
-        low, high = (picked(builder, parts[at], parts[at + 1], range(8)) for at in (0, 2))
-        return picked(builder, low, high, range(WIDTH))
+        return _joined(builder, parts)
 
     return _LANES(array, types.intp, types.intp), emit
 
@@ -126,7 +156,7 @@ def load_fours(_: Any, array: Any, position: Any, count: Any) -> Any:
 @intrinsic
 def like(_: Any, model: Any, lanes: Any) -> Any:
     """The lanes at the precision of a float or an array of them. LLVM drops a widening that this undoes."""
-    narrowed = _Lanes(getattr(model, "dtype", model).bitwidth)
+    narrowed = Lanes(getattr(model, "dtype", model).bitwidth)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return arguments[1] if narrowed == lanes else builder.fptrunc(arguments[1], narrowed.vector)
@@ -141,7 +171,7 @@ def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], address(context, builder, signature, arguments, lanes.vector), align=1)
 
-    return types.void(array, types.intp, _Lanes(array.dtype.bitwidth)), emit
+    return types.void(array, types.intp, Lanes(array.dtype.bitwidth)), emit
 
 
 @intrinsic
@@ -163,7 +193,7 @@ def spread(_: Any, number: Any) -> Any:
 @intrinsic
 def magnitude(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"llvm.fabs.v{WIDTH}f{lanes.bitwidth}", lanes.vector, list(arguments))
+        return _call(builder, f"llvm.fabs.{lanes.suffix}", lanes.vector, list(arguments))
 
     return lanes(lanes), emit
 
@@ -173,7 +203,7 @@ def fused(_: Any, left: Any, right: Any, addend: Any) -> Any:
     """left * right + addend, rounded once or twice as the processor prefers."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{WIDTH}f{left.bitwidth}", left.vector, list(arguments))
+        return _call(builder, f"llvm.fmuladd.{left.suffix}", left.vector, list(arguments))
 
     return left(left, left, left), emit
 
@@ -183,7 +213,7 @@ def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, in any order."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        name, scalar = f"llvm.vector.reduce.fadd.v{WIDTH}f{lanes.bitwidth}", lanes.vector.element
+        name, scalar = f"llvm.vector.reduce.fadd.{lanes.suffix}", lanes.vector.element
         return _call(builder, name, scalar, [scalar(-0.0), arguments[0]], fastmath=("reassoc",))
 
     return getattr(types, f"float{lanes.bitwidth}")(lanes), emit
@@ -205,14 +235,14 @@ def largest(_: Any, lanes: Any) -> Any:
         rest = arguments[0]
         for half in 8, 4, 2, 1:
             rest = _larger(builder, *(picked(builder, rest, rest, range(at, at + half)) for at in (0, half)))
-        return builder.extract_element(rest, _INT32(0))
+        return builder.extract_element(rest, INT32(0))
 
     return getattr(types, f"float{lanes.bitwidth}")(lanes), emit
 
 
 def _define(operation: Any, instruction: str) -> None:
-    type_callable(operation)(lambda _: lambda left, right: left if isinstance(left, _Lanes) and left == right else None)
-    lower_builtin(operation, _Lanes, _Lanes)(
+    type_callable(operation)(lambda _: lambda left, right: left if isinstance(left, Lanes) and left == right else None)
+    lower_builtin(operation, Lanes, Lanes)(
         lambda context, builder, signature, arguments: getattr(builder, instruction)(*arguments)
     )
 

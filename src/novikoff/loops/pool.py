@@ -109,7 +109,7 @@ def relax(A: Rows, order: np.ndarray, levels: np.ndarray, cap: float, mix: np.nd
     """
     worst, last = 0.0, len(w) - 1
     for i in order:
-        shortfall = levels[i] - estimate_dot(A, i, w, None)
+        shortfall = levels[i] - estimate_dot(A, i, w)
         if shortfall > 0.0 or mix[i] > 0.0:
             worst = max(worst, abs(shortfall) / levels[i])
             step = min(max(shortfall / max(1.0 - levels[i] ** 2, 1e-12), -mix[i]), cap - mix[i])

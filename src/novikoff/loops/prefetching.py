@@ -6,9 +6,9 @@ import numpy as np
 from numba import types
 
 from novikoff.loops.compiler import chosen_by_type, inlined
-from novikoff.loops.lanes import prefetch
+from novikoff.loops.lanes import prefetch, read_together
 from novikoff.loops.rows import extent, is_dense, is_gram
-from novikoff.loops.storage import Rows
+from novikoff.loops.storage import Csr, Rows
 
 _PREFETCHED_LINES = 128
 
@@ -26,11 +26,19 @@ def prefetch_lanes(X: Rows, row: Any, column: Any) -> Any:
 
 
 @chosen_by_type
+def _cells_read(X: Rows) -> Any:
+    """Loads reach a little past a dense row. One line that was not asked for can double the cost of a visit."""
+    together = read_together(X.dtype)
+    return lambda X: (X.shape[1] + together - 1) & -together
+
+
+@chosen_by_type
 def prefetch_end(X: Rows, row: Any, last: Any) -> Any:
-    """The lines from column `last` on, and none past the row: in a shuffled pass those would be wasted."""
+    """The lines from column `last` on, and no more than are read: in a shuffled pass those would be wasted."""
 
     def ask(X: Rows, row: int, last: int) -> None:
-        start, stop = extent(X, row)
+        start = np.intp(row) * X.shape[1]
+        stop = start + _cells_read(X)
         prefetch(X, start + last)
         prefetch(X, min(start + last + 8, stop - 1))
         prefetch(X, stop - 1)
@@ -53,33 +61,52 @@ def _prefetch_cells(array: Any, start: Any, stop: Any, usual: Any) -> Any:
     return ask
 
 
-@inlined
-def prefetch_row(X: np.ndarray, row: int) -> None:
-    start, stop = extent(X, row)
-    _prefetch_cells(X, start, stop, X.shape[1])
-
-
 @chosen_by_type
-def _prefetch_sparse(X: Rows, soon: Any, later: Any) -> Any:
-    def sparse(X: Rows, soon: int, later: int) -> None:
-        prefetch(X.indptr, later)
-        start, stop = extent(X, soon)
-        usual = int(1.1 * len(X.data) / len(X.indptr))
+def prefetch_row(X: Rows, row: Any) -> Any:
+    def dense(X: Rows, row: int) -> None:
+        start = np.intp(row) * X.shape[1]
+        _prefetch_cells(X, start, start + _cells_read(X), _cells_read(X))
+
+    def sparse(X: Rows, row: int) -> None:
+        (start, stop), usual = extent(X, row), int(1.1 * len(X.data) / len(X.indptr))
         _prefetch_cells(X.data, start, stop, usual)
         _prefetch_cells(X.indices, start, stop, usual)
 
-    return (lambda X, soon, later: None) if is_dense(X) or is_gram(X) else sparse
+    return (lambda X, row: None) if isinstance(row, types.NoneType) else dense if is_dense(X) else sparse
+
+
+@inlined
+def prefetch_stored(X: Csr, position: int) -> None:
+    prefetch(X.data, position)
+    prefetch(X.indices, position)
+
+
+@inlined
+def prefetch_rest(X: Csr, position: int, stop: int) -> None:
+    while position < stop - 1:
+        prefetch_stored(X, position)
+        position += 8
+    prefetch_stored(X, stop - 1)
+
+
+@chosen_by_type
+def _prefetch_extent(X: Rows, row: Any) -> Any:
+    def sparse(X: Rows, row: int) -> None:
+        prefetch(X.indptr, row)
+        prefetch(X.indptr, row + 1)
+
+    return (lambda X, row: None) if is_dense(X) or is_gram(X) else sparse
 
 
 @chosen_by_type
 def upcoming(X: Rows, sides: Any, order: Any, visit: Any, ahead: Any) -> Any:
-    """The row that is `ahead` visits on, or None if that is None. Asks for its side and, if sparse, its cells."""
+    """The row that is `ahead` visits on, or None if that is None. Asks for its side, but not yet for its cells."""
 
     def ask(X: Rows, sides: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> int:
         last = len(order) - 1
         soon = order[np.uintp(min(visit + ahead, last))]
         prefetch(sides, soon)
-        _prefetch_sparse(X, soon, order[np.uintp(min(visit + 2 * ahead, last))])
+        _prefetch_extent(X, order[np.uintp(min(visit + 2 * ahead, last))])
         return soon
 
     return (lambda X, sides, order, visit, ahead: None) if isinstance(ahead, types.NoneType) else ask
@@ -89,4 +116,4 @@ def upcoming(X: Rows, sides: Any, order: Any, visit: Any, ahead: Any) -> Any:
 def further_on(X: Rows, i: Any) -> Any:
     """In a scan, the row to prefetch: a few pages on, since the processor stops at each page's end."""
     cells = 65536 // X.dtype.bitwidth if is_dense(X) else 0
-    return (lambda X, i: i + cells // X.shape[1] + 1) if cells else lambda X, i: i
+    return (lambda X, i: i + cells // X.shape[1] + 1) if cells else lambda X, i: None

@@ -13,8 +13,9 @@ costs nothing when it is, since Numba compiles that case separately.
 
 import numpy as np
 
+from novikoff.loops.class_sketch import ClassSketch, is_sketched, redraw, sketched_dots
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.estimates import EPSILON, TINY, dots_error, estimate_dot, reach_after_update, refresh_copy, row_size
+from novikoff.loops.estimates import EPSILON, TINY, bounded_dot
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming
 from novikoff.loops.rows import add_row, reference_dot
@@ -31,8 +32,8 @@ def glance(dot: float, error: float, scale: float, b: float, y: float, margin: f
     `error` has room for the rounding of dot * scale. A tenth more covers that of the bias and of the doubt itself.
     """
     reached, doubt = y * (dot * scale + b), 1.1 * error * scale + (4 * EPSILON * margin + TINY)
-    if margin + doubt < reached < np.inf:
-        return RIGHT
+    if reached > margin:  # The branch that is hard to predict need not wait for the doubt.
+        return RIGHT if margin + doubt < reached < np.inf else UNSURE
     return WRONG if -np.inf < reached < margin - doubt else UNSURE
 
 
@@ -41,10 +42,12 @@ def judge(
     X: Rows, i: int, w: np.ndarray, dot: float, error: float, scale: float, b: float, y: float, margin: float
 ) -> int:
     """What the reference score says of the row. One that is not finite is broken."""
-    found = glance(dot, error, scale, b, y, margin)
-    if found != UNSURE:
-        return found
-    reached = y * ((dot if error == 0.0 else reference_dot(X, i, w)) * scale + b)
+    if error != 0.0:
+        found = glance(dot, error, scale, b, y, margin)
+        if found != UNSURE:
+            return found
+        dot = reference_dot(X, i, w)
+    reached = y * (dot * scale + b)
     return BROKEN if not np.isfinite(reached) else RIGHT if reached > margin else WRONG
 
 
@@ -63,28 +66,26 @@ def sweep(
     losses: np.ndarray | None,
     ahead: int | None,
     notes: np.ndarray,
-    copy: np.ndarray,
-    gauge: np.ndarray,
-) -> tuple[int, int]:
+    sketch: ClassSketch | None,
+) -> tuple[int, int, int]:
     """Two sides, numbered 0 and 1. Notes each update as (visit, vector, step).
 
-    Returns the number of notes and of visits. It stops early at a score that is not finite.
-    Estimates read `copy`, which is w itself or, for twice the lanes, w as float32.
-    `gauge` holds a ceiling on row sizes, and the visits that may still meet a row that it has not measured.
+    Returns the number of notes, of visits, and of those that a sketch left in doubt. It stops early at a score that
+    is not finite.
     """
-    count, b, rate, reach = 0, bias[0], rates[0], refresh_copy(X, w, copy)
-    size, unmeasured = gauge[0], int(gauge[1])
-    gauge[1], error = max(unmeasured - len(order), 0), dots_error(copy, size, reach)
+    count, doubts, b, rate = 0, 0, bias[0], rates[0]
+    blur = 0.0 if sketch is None else redraw(X, w, sketch, 0)
     for visit in range(len(order)):
         i, soon = order[visit], upcoming(X, sides, order, visit, ahead)
         y, scale = 2.0 * sides[i] - 1.0, before_score(penalty, X, i, w)
-        dot = estimate_dot(X, i, copy, soon)
-        if visit < unmeasured and row_size(X, i, copy) > size:
-            gauge[0] = size = 1.25 * row_size(X, i, copy)
-            error = dots_error(copy, size, reach)
-        found = judge(X, i, w, dot, error, scale, b, y, margin)
+        found = UNSURE
+        if sketch is not None and is_sketched(X, i, sketch):
+            found = glance(sketched_dots(i, sketch, (0,), soon)[0] * sketch.units[0], blur, scale, b, y, margin)
+        if found == UNSURE:
+            dot, error = bounded_dot(X, i, w, soon)
+            found, doubts = judge(X, i, w, dot, error, scale, b, y, margin), doubts + 1
         if found == BROKEN:
-            return count, visit
+            return count, visit, doubts
         if losses is not None and found == WRONG:
             losses[0] += margin - y * (reference_dot(X, i, w) * scale + b)
         scale = before_update(penalty, w)
@@ -92,10 +93,11 @@ def sweep(
             step = y * step_size(rate, row_weights, i)
             add_row(X, i, step / scale, w)
             bias[0] = b = b + step * x0
-            reach = reach_after_update(X, w, copy, reach + abs(step / scale) * size)
-            count, error = note_update(notes, count, visit, 0, step), dots_error(copy, size, reach)
+            count = note_update(notes, count, visit, 0, step)
+            if sketch is not None:
+                blur = redraw(X, w, sketch, 0)
         after_update(penalty, X, i, w)
-    return count, len(order)
+    return count, len(order), doubts
 
 
 @inlined

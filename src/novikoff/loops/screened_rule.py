@@ -7,12 +7,13 @@ or leaves a visit in doubt.
 import numpy as np
 
 from novikoff.loops.compiler import compiled
-from novikoff.loops.estimates import dots_error, estimate_dot, row_size, weight_reach
+from novikoff.loops.estimates import bounded_dot
 from novikoff.loops.lanes import prefetch
 from novikoff.loops.prefetching import prefetch_row
 from novikoff.loops.rows import add_row
 from novikoff.loops.rule import BROKEN, RIGHT, judge, note_update, step_size
 from novikoff.loops.screens import SKETCH_LAG, Screen, anchor, follow, next_suspect
+from novikoff.loops.storage import NEAR_BYTES
 
 
 @compiled
@@ -50,8 +51,8 @@ def screened_sweep(
                 (error, growth, scale), lag = anchor(screen, X, sides, w, b), 0
                 continue
             i, doubts = order[visit], doubts + 1
-            bound = dots_error(w, row_size(X, i, w), weight_reach(X, w))
-            found = judge(X, i, w, estimate_dot(X, i, w, None), bound, 1.0, b, 2.0 * sides[i] - 1.0, 0.0)
+            dot, bound = bounded_dot(X, i, w, None)
+            found = judge(X, i, w, dot, bound, 1.0, b, 2.0 * sides[i] - 1.0, 0.0)
             if found == BROKEN:
                 return count, visit, doubts
             if found == RIGHT:
@@ -59,9 +60,9 @@ def screened_sweep(
                 continue
             lag += SKETCH_LAG  # A sketch may not hold this row, and so cannot follow it.
         i = order[np.uintp(visit)]
-        follow(screen, i, step_size(rate, row_weights, i) * scale)
-        if ahead is not None:
+        error += growth + follow(screen, i, step_size(rate, row_weights, i) * scale)
+        if X.nbytes > NEAR_BYTES:
             prefetch_row(X, i)
             prefetch(sides, i)
         notes[np.uintp(queued)].visit = visit
-        visit, queued, lag, error = visit + 1, queued + 1, lag + 1, error + growth
+        visit, queued, lag = visit + 1, queued + 1, lag + 1

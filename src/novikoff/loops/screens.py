@@ -11,13 +11,13 @@ from numba import types
 
 from novikoff.loops.compiler import chosen_by_type
 from novikoff.loops.estimates import EPSILON, estimate_dot, weight_reach
-from novikoff.loops.lanes import WIDTH
+from novikoff.loops.lanes import WIDTH, fused, load, spread
 from novikoff.loops.rows import add_row
-from novikoff.loops.shorts import BLOCK, add_share, low_dots, lowest_bit
-from novikoff.loops.sketching import FULL_SCALE, ROUNDING, SAFE, Rounded, largest_weight, round_row
+from novikoff.loops.shorts import BLOCK, add_to_halves, low_dots, lowest_bit, store_halves
+from novikoff.loops.sketching import FULL_SCALE, ROUNDING, SAFE, Rounded, largest_weight
 
-SKETCH_LAG = 8
-_SHARE_ROUNDING = ROUNDING + 0.125  # A step's share is itself rounded, to 2**-17.
+SKETCH_LAG = 16
+_ONE = 2.0**16  # A weight of 1, with its fraction.
 
 
 class Sketch(NamedTuple):
@@ -25,6 +25,7 @@ class Sketch(NamedTuple):
 
     rows: Rounded
     weights: np.ndarray
+    fractions: np.ndarray  # Sixteen more bits of each weight, so that its rounding does not add up over updates.
     stride: float
     lag: int = SKETCH_LAG
 
@@ -53,19 +54,24 @@ def anchor(screen: Any, X: Any, sides: Any, w: Any, b: Any) -> Any:
     def sketch(screen: Sketch, X: np.ndarray, sides: np.ndarray, w: np.ndarray, b: float) -> Any:
         rows, n_columns, step = screen.rows, X.shape[1], screen.stride * screen.rows.unit
         room = largest_weight(w, abs(b)) + screen.lag * FULL_SCALE * step
-        factor = FULL_SCALE / room
-        length = round_row(w, 0, n_columns, factor, screen.weights, None)[0] + abs(b) * factor
+        share = _ONE * FULL_SCALE * step / room
+        factor = (np.floor(share) if share > 4.0 else share) / (_ONE * step)  # A whole share is followed exactly.
+        length = (weight_reach(X, w) + abs(b)) * factor
         if not (1 / SAFE < room < SAFE and length < np.inf):
             return 2**31 - 1, 0, 0.0
-        screen.weights[n_columns] = np.rint(b * factor)
+        for column in range(0, len(w), WIDTH):
+            lanes = fused(load(w, column), spread(_ONE * factor), spread(_ONE / 2))
+            store_halves(screen.weights, screen.fractions, column, lanes)
+        whole = int(_ONE * (b * factor + 0.5))
+        screen.weights[n_columns], screen.fractions[n_columns] = whole >> 16, whole
         # The cells' rounding times the weights, the weights' rounding times the cells, and what shifting drops.
         error = (int(ROUNDING * (length + rows.size)) >> rows.shift) + len(screen.weights)
-        growth = int((_SHARE_ROUNDING + 2 * ROUNDING * step * factor) * rows.size) >> rows.shift
-        return error, growth + 1, rows.unit * factor * 2**17
+        growth = int(2 * ROUNDING * step * factor * rows.size) >> rows.shift
+        return error, growth + 2, rows.unit * factor * _ONE
 
     def scoreboard(screen: Scoreboard, X: np.ndarray, sides: np.ndarray, w: np.ndarray, b: float) -> Any:
         for i in range(len(X)):
-            screen.scores[i] = (2.0 * sides[i] - 1.0) * (estimate_dot(X, i, w, None) + b)
+            screen.scores[i] = (2.0 * sides[i] - 1.0) * (estimate_dot(X, i, w) + b)
         bound = screen.radius * (weight_reach(X, w) + abs(b) + screen.lag * screen.stride * screen.radius)
         return bound * EPSILON * 4 * (len(w) + 4 + screen.lag) if SAFE**-4 < bound < SAFE**4 else np.inf, 0.0, 1.0
 
@@ -74,14 +80,19 @@ def anchor(screen: Any, X: Any, sides: Any, w: Any, b: Any) -> Any:
 
 @chosen_by_type
 def follow(screen: Any, i: Any, step: Any) -> Any:
-    """Add a row's z. The step is already multiplied by the anchor's scale."""
+    """Add a row's z, times a step that has the anchor's scale. Returns what rounding that step adds to the error."""
 
-    def sketch(screen: Sketch, i: int, step: float) -> None:
-        width, share = len(screen.weights), int(step + 0.5)
+    def sketch(screen: Sketch, i: int, step: float) -> int:
+        rows, width, share = screen.rows, len(screen.weights), int(step + 0.5)
         for column in range(0, width, WIDTH):
-            add_share(screen.weights, column, screen.rows.cells, np.intp(i) * width + column, share)
+            add_to_halves(screen.weights, screen.fractions, column, rows.cells, np.intp(i) * width + column, share)
+        return int(abs(step - share) * (2**15 / _ONE) * rows.size) >> rows.shift
 
-    return sketch if _is_sketch(screen) else lambda screen, i, step: add_row(screen.products, i, step, screen.scores)
+    def scoreboard(screen: Scoreboard, i: int, step: float) -> int:
+        add_row(screen.products, i, step, screen.scores)
+        return 0
+
+    return sketch if _is_sketch(screen) else scoreboard
 
 
 @chosen_by_type

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from novikoff.loops.lanes import WIDTH, address, fetch_line, picked, repeated
+from novikoff.loops.lanes import WIDTH, address, arrays_among, fetch_line, picked, repeated
 
 BLOCK = 8
 _INT16, _INT32, _INT64 = (ir.IntType(bits) for bits in (16, 32, 64))
@@ -27,6 +27,14 @@ def _load(builder: Any, cells: Any, position: Any, dtype: Any = types.int16) -> 
     return (builder.sext if dtype.signed else builder.zext)(values, _PRODUCTS)
 
 
+def _shorts_at(builder: Any, array: Any, position: Any) -> Any:
+    return builder.bitcast(builder.gep(array.data, [position]), _SHORTS.as_pointer())
+
+
+def _high_half(builder: Any, whole: Any) -> Any:
+    return builder.trunc(builder.lshr(whole, _PRODUCTS([16] * WIDTH)), _SHORTS)
+
+
 def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, shift: Any, asked: list[Any]) -> Any:
     """Up to eight rows times a vector, shifted right so as to fit 32 bits.
 
@@ -37,7 +45,8 @@ def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, sh
     zeros = shifts.type(None)
     early, late = (shifts, zeros) if dtype.bitwidth > 8 else (zeros, shifts)
     sums = [cgutils.alloca_once_value(builder, zeros) for _ in range(BLOCK)]
-    with cgutils.for_range_slice(builder, _INT64(0), width, _INT64(WIDTH)) as (column, _):
+    with cgutils.for_range(builder, builder.udiv(width, _INT64(WIDTH))) as loop:
+        column = builder.mul(loop.index, _INT64(WIDTH))
         for row in asked:
             fetch_line(builder, builder.gep(row, [column]))
         factors = _load(builder, vector, column, dtype)
@@ -50,11 +59,6 @@ def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, sh
         couples = zip(parts[::2], parts[1::2], strict=True)
         parts = [builder.add(*(picked(builder, *couple, half) for half in fold)) for couple in couples]
     return parts[0]
-
-
-def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    typed = zip(signature.args, arguments, strict=True)
-    return [context.make_array(kind)(context, builder, value) for kind, value in typed if isinstance(kind, types.Array)]
 
 
 @intrinsic
@@ -70,18 +74,34 @@ def store_rounded(_: Any, shorts: Any, position: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def add_share(_: Any, shorts: Any, position: Any, source: Any, start: Any, share: Any) -> Any:
-    """Add source * share / 2**17, rounded to the nearest whole numbers. The share is below 2**15."""
+def store_halves(_: Any, high: Any, low: Any, position: Any, lanes: Any) -> Any:
+    """Write the whole parts of some lanes, which must fit 32 bits, as their high and low halves."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cells = _load(builder, _arrays(context, builder, signature, arguments)[1].data, arguments[3])
-        products = builder.mul(cells, builder.sext(repeated(builder, builder.trunc(arguments[4], _INT16)), _PRODUCTS))
-        halves, ones = builder.trunc(builder.lshr(products, _PRODUCTS([16] * WIDTH)), _SHORTS), _SHORTS([1] * WIDTH)
-        target = address(context, builder, signature, arguments, _SHORTS)
-        before = builder.load(target, typ=_SHORTS, align=2)
-        builder.store(builder.add(before, builder.ashr(builder.add(halves, ones), ones)), target, align=2)
+        whole = builder.fptosi(arguments[3], _PRODUCTS)
+        halves = _high_half(builder, whole), builder.trunc(whole, _SHORTS)
+        for array, half in zip(arrays_among(context, builder, signature, arguments), halves, strict=True):
+            builder.store(half, _shorts_at(builder, array, arguments[2]), align=2)
 
-    return types.void(shorts, types.intp, source, types.intp, types.intp), emit
+    return types.void(high, low, types.intp, lanes), emit
+
+
+@intrinsic
+def add_to_halves(_: Any, high: Any, low: Any, position: Any, source: Any, start: Any, times: Any) -> Any:
+    """Add a multiple of some cells, exactly. `times` is below 2**15."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        *halves, cells = arrays_among(context, builder, signature, arguments)
+        factors = builder.sext(repeated(builder, builder.trunc(arguments[5], _INT16)), _PRODUCTS)
+        products = builder.mul(_load(builder, cells.data, arguments[4]), factors)
+        places = [_shorts_at(builder, half, arguments[2]) for half in halves]
+        highs, lows = (builder.load(place, typ=_SHORTS, align=2) for place in places)
+        sums = builder.add(lows, builder.trunc(products, _SHORTS))
+        carries = builder.zext(builder.icmp_unsigned("<", sums, lows), _SHORTS)
+        builder.store(builder.add(builder.add(highs, _high_half(builder, products)), carries), places[0], align=2)
+        builder.store(sums, places[1], align=2)
+
+    return types.void(high, low, types.intp, source, types.intp, types.intp), emit
 
 
 @intrinsic
@@ -92,7 +112,7 @@ def low_dots(_: Any, table: Any, order: Any, visit: Any, soon: Any, vector: Any,
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        cells, rows, weights = _arrays(context, builder, signature, arguments)
+        cells, rows, weights = arrays_among(context, builder, signature, arguments)
         width = builder.extract_value(cells.shape, 1)
 
         def block_at(first: Any) -> list[Any]:
@@ -110,20 +130,20 @@ def low_dots(_: Any, table: Any, order: Any, visit: Any, soon: Any, vector: Any,
 
 
 @intrinsic
-def five_dots(_: Any, vectors: Any, chosen: Any, table: Any, start: Any, soon: Any, shift: Any) -> Any:
-    """Five chosen vectors times the cells from `start` on. Those from `soon` on are prefetched."""
+def chosen_dots(_: Any, vectors: Any, chosen: Any, table: Any, start: Any, soon: Any, shift: Any) -> Any:
+    """A tuple of chosen vectors times the cells from `start` on. Those from `soon` on are prefetched."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        weights, cells = _arrays(context, builder, signature, arguments)
+        weights, cells = arrays_among(context, builder, signature, arguments)
         width = builder.extract_value(weights.shape, 1)
         row, asked = (builder.gep(cells.data, [at]) for at in arguments[3:5])
         rows = [builder.gep(weights.data, [builder.mul(k, width)]) for k in cgutils.unpack_tuple(builder, arguments[1])]
         dots = _dots(builder, rows, row, table.dtype, width, arguments[5], [asked])
-        return context.make_tuple(
-            builder, signature.return_type, [builder.extract_element(dots, _INT32(k)) for k in range(5)]
-        )
+        fetch_line(builder, builder.gep(asked, [builder.sub(width, _INT64(1))]))
+        found = [builder.extract_element(dots, _INT32(k)) for k in range(len(rows))]
+        return context.make_tuple(builder, signature.return_type, found)
 
-    return types.UniTuple(types.int32, 5)(vectors, chosen, table, types.intp, types.intp, types.intp), emit
+    return types.UniTuple(types.int32, len(chosen))(vectors, chosen, table, types.intp, types.intp, types.intp), emit
 
 
 @intrinsic

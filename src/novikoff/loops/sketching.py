@@ -66,16 +66,22 @@ def _round_rows(X: np.ndarray, sides: Any, x0: float, unit: float, cells: np.nda
     return size + bias + n_columns
 
 
-def rounded(X: np.ndarray, sides: np.ndarray | None = None, x0: float = 0.0) -> Rounded | None:
-    """With sides, the rows become y (x, x0). Without, they end in a cell of 1, unless they are bytes already.
+def _sampled_tops(X: np.ndarray) -> np.ndarray:
+    """The largest magnitude in each of some rows, ascending."""
+    return np.sort(np.abs(X[:: len(X) // _SAMPLE + 1], dtype=np.float64).max(axis=1))
 
-    None if the cells are too large or small.
-    """
-    width = padded(X.shape[1] + 1)
-    if sides is None and X.itemsize == 1:
-        return Rounded(X, 1.0, 0.0, 256.0 * width, (width // 257).bit_length())
+
+def in_place(X: np.ndarray) -> Rounded:
+    """Bytes need no rounding."""
+    top = 255 if _sampled_tops(X)[-1] > 15 else max(int(X.max()), -int(X.min()))  # Dummies repay a look at every cell.
+    width = padded(X.shape[1])
+    return Rounded(X, 1.0, 0.0, float(top * width), (width // 257).bit_length())
+
+
+def rounded(X: np.ndarray, sides: np.ndarray | None = None, x0: float = 0.0) -> Rounded | None:
+    """With sides, the rows become y (x, x0). Without, they end in a cell of 1. None if they are too large or small."""
+    width, tops = padded(X.shape[1] + 1), _sampled_tops(X)
     # A few outlying rows had better be left out than coarsen all the others.
-    tops = np.sort(np.abs(X[:: len(X) // _SAMPLE + 1], dtype=np.float64).max(axis=1))
     unit = max(1.5 * float(tops[len(tops) * 49 // 50]), x0) / FULL_SCALE
     if not 1 / SAFE < unit < SAFE:
         return None

@@ -7,6 +7,8 @@ import numpy as np
 
 from novikoff.loops.lanes import WIDTH
 
+_HUGE_PAGE = 2**21
+NEAR_BYTES = 2**19  # This much stays in a core's own cache.
 CACHED_BYTES = 2**24  # Past this, rows come from memory on every pass.
 
 
@@ -50,8 +52,11 @@ def padded(length: int) -> int:
 def padded_zeros(*shape: int, dtype: Any = np.float64) -> np.ndarray:
     """Zeros whose last axis fills whole vectors, starting on a cache line."""
     shape = (*shape[:-1], padded(shape[-1]))
-    buffer = np.zeros(math.prod(shape) + 32, dtype)
-    return np.ndarray(shape, dtype, buffer, -buffer.__array_interface__["data"][0] % 64)
+    n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
+    # NumPy asks for huge pages from this size on. A ragged end would cost hundreds of page faults.
+    unit = _HUGE_PAGE if n_bytes >= 2 * _HUGE_PAGE else 64
+    buffer = np.zeros(n_bytes + 2 * unit, np.uint8)
+    return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % unit)
 
 
 def as_weights(coef: np.ndarray, sparse: bool) -> np.ndarray:

@@ -4,13 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.loops.storage import CACHED_BYTES, Rows, as_rows, read_only
+from novikoff.loops.storage import CACHED_BYTES, NEAR_BYTES, Rows, as_rows, read_only
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Matrix, floats, require_finite
 from novikoff.training.screening import Screening
-
-_NEAR_BYTES = 2**19
-UNMEASURED = 2.0**62
 
 
 class Batch:
@@ -31,20 +28,15 @@ class Batch:
         self.cells_per_row = X.size / len(sides)
         self._stored = X.size * X.dtype.itemsize
         self.screening: Screening | None = None
-        self.gauge = np.array([0.0, UNMEASURED])  # Until `expect_pass`, a sweep measures every row that it visits.
 
     def ahead(self, shuffled: bool, n_vectors: int) -> int | None:
         """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
-        screened = self.screening and self.screening.screen  # Then the rows of mistakes are fetched one by one.
-        near = _NEAR_BYTES if shuffled else CACHED_BYTES // 4 if screened else CACHED_BYTES
+        screened = self.screening and self.screening.screen  # Then a pass reads far less than the table.
+        near = NEAR_BYTES if shuffled else 2 * CACHED_BYTES if screened else CACHED_BYTES
         if self._stored < near or (self.sparse and not shuffled):
             return None
         room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
         return 6 if self.sparse else max(3, min(room * len(self.sides) // self._stored, 16))
-
-    def expect_pass(self, n_visits: int) -> None:
-        """The next visits will meet every row that is ever visited, so no later ones need measure theirs."""
-        self.gauge[1] = min(self.gauge[1], n_visits)
 
     def overflow(self, row: int) -> InputError:
         """Why a score was not finite. Cells are only looked at now, which saves sound data a pass."""
@@ -59,7 +51,6 @@ class Ground(NamedTuple):
     sides: np.ndarray
     row_weights: np.ndarray | None
     weights: np.ndarray
-    gauge: np.ndarray
     ahead: int | None = None
 
 

@@ -10,7 +10,7 @@ from novikoff.training.learner import Learner
 from novikoff.training.orders import visit_order
 
 _WORK_PER_CALL = 2**27  # Return to Python this often, for Ctrl-C and progress.
-_VISITS_PER_CALL = 2**17
+_VISITS_PER_CALL = 2**18
 ROW_OVERHEAD = 16  # A visit costs about as much as this many cells.
 Stretch = tuple[Batch, np.ndarray]  # Rows, and an order in which to visit some of them in one call.
 
@@ -47,8 +47,6 @@ class Course:
         if learner.settings.shuffle or len(self._order) != count * self.n_rows:
             order = visit_order(self.n_rows, learner.settings, first, count)
             self._order = order if self._visited is None else self._visited[order]
-        if learner.settings.shuffle != "replace":
-            self.batch.expect_pass(self.n_rows)
         return stretches(self.batch, self._order, learner)
 
 

@@ -65,9 +65,7 @@ class KernelLearner(Learner):
         """Sweep over a block, in an order that counts within it. Returns the notes and its new scores."""
         weights, values = as_weights(scores.T, sparse=False), Gram(np.ascontiguousarray(gram.T))
         row_weights = None if batch.row_weights is None else batch.row_weights[rows]
-        notes, made = self._sweep(
-            Ground(values, read_only(batch.sides[rows]), row_weights, weights, batch.gauge), order
-        )
+        notes, made = self._sweep(Ground(values, read_only(batch.sides[rows]), row_weights, weights), order)
         if made < len(order):
             raise batch.overflow(rows[order[made]])
         self._record(batch, rows[order], notes)

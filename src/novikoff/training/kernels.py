@@ -93,7 +93,7 @@ class KernelModel(Model):
             self.n_vectors, -1
         )
 
-    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
+    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, bool]:
         scores, step = np.empty((X.shape[0], self.n_vectors)), max(64, self.kernel.rows_at_once(self.support.shape[0]))
         support, weights, lives = self.support.astype(np.float64), self.dual_coef().T, self._lives()
         for start in range(0, X.shape[0], step):
@@ -102,9 +102,9 @@ class KernelModel(Model):
                 scores[start : start + step] = values @ weights
                 if self.keep == "voted":
                     scores[start : start + step] = self._votes(values, lives) + 0.0 * scores[start : start + step]
-        sound = np.isfinite(scores).all(axis=1) & np.isfinite(X.sum(axis=1, dtype=np.float64))
+        scores[~np.isfinite(X.sum(axis=1, dtype=np.float64))] = np.nan  # A kernel can hide an infinite cell.
         winners = (scores[:, 0] > 0).astype(np.intp) if self.n_vectors == 1 else scores.argmax(axis=1)
-        return scores, winners, -1 if sound.all() else int(sound.argmin())
+        return scores, winners, bool(np.isfinite(scores).all())
 
     def _lives(self) -> np.ndarray:
         """For how many visits the weights stood after each update."""

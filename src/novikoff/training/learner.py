@@ -10,8 +10,9 @@ from novikoff.loops.lanes import WIDTH
 from novikoff.loops.penalty import Penalty
 from novikoff.loops.rule import NOTE, sweep
 from novikoff.loops.screened_rule import screened_sweep
+from novikoff.loops.screens import Screen
 from novikoff.loops.storage import Rows, padded_zeros
-from novikoff.training.batch import UNMEASURED, Batch, Ground, Updates
+from novikoff.training.batch import Batch, Ground, Updates
 from novikoff.training.keepers import Keeper
 from novikoff.training.linear import LinearModel
 from novikoff.training.screening import Screening
@@ -56,7 +57,7 @@ class Learner:
         """Visit these rows. Returns the sweep's notes, whose visits count from the start of `order`."""
         self.model.lay_out(batch.sparse)
         ahead = batch.ahead(bool(self.settings.shuffle), self.n_vectors)
-        ground = Ground(batch.rows, batch.sides, batch.row_weights, self.model.weights, batch.gauge, ahead)
+        ground = Ground(batch.rows, batch.sides, batch.row_weights, self.model.weights, ahead)
         notes, made = self._sweep(ground, order, batch.screening)
         if made < len(order):
             raise batch.overflow(order[made])
@@ -66,33 +67,27 @@ class Learner:
     def screening_for(self, batch: Batch) -> Screening | None:
         if batch.sparse or self.penalty:
             return None
-        if self.n_vectors == 1:  # These screens only know the plain rule, and a sketch would outgrow small integers.
-            plain = not self._margin and self.losses is None and (self._x0 or not self.model.intercept[0])
-            if not plain or (batch.X.itemsize <= 2 and batch.X.nbytes > 2**20):
-                return None
+        plain = self.n_vectors == 1 and not self._margin and self.losses is None
         heaviest = 1.0 if batch.row_weights is None else float(batch.row_weights[:, 0].max())
-        return Screening(batch.rows, batch.sides, self.n_vectors, self._x0, float(self.settings.eta0) * heaviest)
+        stride = float(self.settings.eta0) * heaviest if plain and (self._x0 or not self.model.intercept[0]) else None
+        return Screening(batch.rows, batch.sides, self.n_vectors, self._x0, stride)
 
     def _gains_from_float32(self, rows: Rows) -> bool:
-        """With one vector, only small integers save more than refreshing the copy costs."""
-        if type(rows) is not np.ndarray or self.penalty or rows.shape[1] > _NARROW_COLUMNS:
-            return False
-        return self.n_vectors > 1 or rows.itemsize <= 2
+        return type(rows) is np.ndarray and not self.penalty and rows.shape[1] <= _NARROW_COLUMNS
 
     def _sweep(self, ground: Ground, order: np.ndarray, screening: Screening | None = None) -> tuple[np.ndarray, int]:
-        rows, sides, row_weights, weights, gauge, ahead = ground
+        rows, sides, row_weights, weights, ahead = ground
         notes = np.empty(len(order) * (2 if self.joint else self.n_vectors) + 1, NOTE)
-        given, screen, doubts = (rows, sides, order, weights, self.model.intercept), screening and screening.screen, 0
+        given, screen = (rows, sides, order, weights, self.model.intercept), screening and screening.screen
         options = self._rates, self._x0, self._margin, row_weights, self.penalty, self.losses, ahead, notes
-        narrow = not screen and len(order) > 8 and self._gains_from_float32(rows)
-        copy = screen or (padded_zeros(*weights.shape, dtype=np.float32) if narrow else weights)
         if self.n_vectors > 1:
+            narrow = not screen and len(order) > 8 and self._gains_from_float32(rows)
+            copy = screen or (padded_zeros(*weights.shape, dtype=np.float32) if narrow else weights)
             count, made, doubts = sweep_classes(*given, *options, copy, self.joint, self._dots)
-        elif screen:
+        elif isinstance(screen, Screen):
             count, made, doubts = screened_sweep(*given, self._rates[0], self._x0, row_weights, ahead, notes, screen)
-            gauge[1] = UNMEASURED  # A screen may be given up in mid-pass, and has measured no row.
         else:
-            count, made = sweep(*given, *options, copy, gauge)
+            count, made, doubts = sweep(*given, *options, screen)
         if screening and screen:
             screening.note(made, count, doubts)
         return notes[:count], made

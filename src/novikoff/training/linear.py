@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from novikoff.loops.lanes import WIDTH
-from novikoff.loops.scans import reference_dots, score_all, score_rows
+from novikoff.loops.scans import score_all, score_rows
+from novikoff.loops.side_by_side import dots_by_column
 from novikoff.loops.storage import as_weights
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Cells, Matrix, floats, require_finite
@@ -19,8 +20,8 @@ class Model(ABC):
     is_linear = False  # Then `evaluate` takes any number of rows, and cells that are stored column by column.
 
     @abstractmethod
-    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
-        """Scores, each row's class by position, and a row whose scores are not finite or else -1.
+    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, bool]:
+        """Scores, each row's class by position, and whether all the scores are finite.
 
         Two classes have one score, and exactly zero goes to the first. Otherwise the first highest wins.
         """
@@ -29,10 +30,11 @@ class Model(ABC):
         """Scores and classes."""
         parts, whole = [], self.is_linear and cells.in_place  # Joining slices costs as much as scoring short rows.
         for start, X in [(0, cells.rows())] if whole else slices(cells, columns_too=self.is_linear):
-            scores, winners, broken = self.evaluate(floats(X))
-            if broken >= 0:
+            scores, winners, finite = self.evaluate(floats(X))
+            if not finite:
                 require_finite(X, first_row + start, cells.names)
-                raise InputError(f"The score of row {first_row + start + broken} overflowed a float.")
+                row = first_row + start + np.isfinite(scores).all(axis=1).argmin()
+                raise InputError(f"The score of row {row} overflowed a float.")
             parts.append((scores, winners))
         all_scores, all_winners = zip(*parts, strict=True)
         return parts[0] if len(parts) == 1 else (np.concatenate(all_scores), np.concatenate(all_winners))
@@ -63,23 +65,22 @@ class LinearModel(Model):
     def _laid_out(self, sparse: bool) -> np.ndarray:
         return self.weights if self.shape[0] == 1 else as_weights(self.coef, sparse)
 
-    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, int]:
+    def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, bool]:
         sparse, n_rows, n_vectors = type(X) is not np.ndarray, X.shape[0], self.shape[0]
         if not (sparse or X.flags.c_contiguous):
             return self._evaluate_columns(X)
         weights, winners = self.weights if sparse == self.sparse else self._laid_out(sparse), np.empty(n_rows, np.intp)
         if sparse or n_rows > FEW_ROWS:
-            scores, broken = score_all(X, weights, self.intercept, winners)
-            return scores, winners, broken
+            scores, finite = score_all(X, weights, self.intercept, winners)
+            return scores, winners, finite
         scores, dots = np.empty((n_rows, n_vectors)), self.intercept if n_vectors == 1 else np.empty(n_vectors + WIDTH)
         return scores, winners, score_rows(X, weights, self.intercept, dots, scores, winners, 0, n_rows)
 
-    def _evaluate_columns(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    def _evaluate_columns(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
         with np.errstate(all="ignore"):
-            scores = np.add(reference_dots(X, self.coef), self.intercept, order="C")
+            scores = np.add(dots_by_column(X, self.coef), self.intercept, order="C")
         winners = scores.argmax(axis=1) if self.shape[0] > 1 else (scores[:, 0] > 0).astype(np.intp)
-        finite = np.isfinite(scores)
-        return scores, winners, -1 if finite.all() else int(finite.argmin()) // self.shape[0]
+        return scores, winners, bool(np.isfinite(scores).all())
 
 
 def errors_of(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.ndarray:

@@ -24,11 +24,12 @@ def require(valid: Any, name: str, value: Any, wanted: str) -> None:
 
 
 def is_whole(value: Any, least: int) -> bool:
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) >= least
+    """Plain types are named first, here and below, since a check against an abstract one is slow."""
+    return isinstance(value, (int, numbers.Integral)) and not isinstance(value, bool) and int(value) >= least
 
 
 def is_finite(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and math.isfinite(value)
+    return isinstance(value, (float, int, numbers.Real)) and math.isfinite(value)
 
 
 @dataclass(frozen=True)
