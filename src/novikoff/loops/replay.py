@@ -3,6 +3,7 @@
 import numpy as np
 
 from novikoff.loops.compiler import compiled
+from novikoff.loops.prefetching import prefetch_row
 from novikoff.loops.rows import add_row
 from novikoff.loops.storage import Rows
 
@@ -12,6 +13,7 @@ def add_rows(
     X: Rows, rows: np.ndarray, vectors: np.ndarray, steps: np.ndarray, W: np.ndarray, bias: np.ndarray
 ) -> None:
     for place in range(len(rows)):
+        prefetch_row(X, rows[min(place + 6, len(rows) - 1)])
         add_row(X, rows[place], steps[place], W[vectors[place]])
         bias[vectors[place]] += steps[place]
 
