@@ -74,12 +74,16 @@ def batch_predict(folder):
     wide = [("float64", X, y), ("float32", X.astype(np.float32), y), ("sparse", *datasets.words(100_000, 20_000, 60))]
     wide += [("10 classes", X, X[:, :10].argmax(axis=1)), ("Fortran order", np.asfortranarray(X), y)]
     wide += [("pandas", pd.DataFrame(X), y), ("Polars", pl.DataFrame(X), y)]
+    wide += [("pandas, 10 classes", pd.DataFrame(X), X[:, :10].argmax(axis=1))]
+    small = [("int8", (20 * X).astype(np.int8), y)]
     for name, (few, labels) in (
         ("4 columns", datasets.gaussian(10**6, 4)),
         ("20 columns", datasets.gaussian(55_000, 20)),
     ):
         wide.append((f"float32, {name}", few.astype(np.float32), labels))
-    for kind, cases, least in ("floats", wide, 1), ("small integers", [("int8", (20 * X).astype(np.int8), y)], 3):
+        wide.append((f"pandas, {name}", pd.DataFrame(few), labels))
+        small.append((f"int8, {name}", (20 * few).astype(np.int8), labels))
+    for kind, cases, least in ("floats", wide, 1), ("small integers", small, 3):
         table = Comparison(f"Batch predict on {kind}, against scikit-learn")
         for name, X, y in cases:
             model, peer = nk.Perceptron(max_iter=1).fit(X, y), Peer(max_iter=1).fit(X, y)

@@ -1,26 +1,22 @@
 """Reference dot products for many rows. One row's sum must go in column order, so several advance side by side."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
-from novikoff.loops.compiler import chosen_by_type, compiled, inlined
+from novikoff.loops.compiler import chosen_by_type, inlined
 from novikoff.loops.fours import add_across, four_zeros, load_four, store_four, without_first
 from novikoff.loops.lanes import prefetch
 from novikoff.loops.prefetching import further_on
 from novikoff.loops.rows import is_dense, reference_dot
-from novikoff.loops.storage import Rows, read_only
-from novikoff.loops.threads import shared
-
-_ROWS_OF_A_COLUMN = 1024
+from novikoff.loops.storage import Rows
 
 
 @inlined
-def _add_tile(sums: Any, X: np.ndarray, i: int, w: np.ndarray, column: int, skipped: int) -> Any:
-    """Four rows by four columns. As many cells further on are asked for."""
+def _add_tile(sums: Any, X: np.ndarray, i: int, w: np.ndarray, column: int, skipped: int, ahead: int) -> Any:
+    """Four rows by four columns. As many cells are asked for, `ahead` cells on."""
     width, weights = X.shape[1], load_four(w, column)
-    at, asked = i * width + column, further_on(X, i + 4) * width + 4 * column
+    at, asked = i * width + column, i * width + ahead + 4 * column
     prefetch(X, asked)
     if X.itemsize == 8:
         prefetch(X, asked + 8)
@@ -38,13 +34,13 @@ def _write_by_fours(X: Rows, w: Any, dots: Any, first: Any, stop: Any) -> Any:
     """Returns the first row that is left over."""
 
     def dense(X: np.ndarray, w: np.ndarray, dots: np.ndarray, first: int, stop: int) -> int:
-        width, i = X.shape[1], first
+        width, i, ahead = X.shape[1], first, further_on(X, 4) * X.shape[1]
         while i + 4 <= stop and width >= 4:
             sums = four_zeros()
             for column in range(0, width - 3, 4):
-                sums = _add_tile(sums, X, i, w, column, 0)
+                sums = _add_tile(sums, X, i, w, column, 0, ahead)
             if width & 3:  # The last tile overlaps the one before.
-                sums = _add_tile(sums, X, i, w, width - 4, -width & 3)
+                sums = _add_tile(sums, X, i, w, width - 4, -width & 3, ahead)
             store_four(dots, i, sums)
             i += 4
         return i
@@ -56,22 +52,3 @@ def _write_by_fours(X: Rows, w: Any, dots: Any, first: Any, stop: Any) -> Any:
 def write_dots(X: Rows, w: np.ndarray, dots: np.ndarray, first: int, stop: int) -> None:
     for i in range(_write_by_fours(X, w, dots, first, stop), stop):
         dots[np.uintp(i)] = reference_dot(X, i, w)
-
-
-@compiled
-def _dot_columns(X: np.ndarray, coef: np.ndarray, dots: np.ndarray, first: int, stop: int) -> None:
-    for start in range(first, stop, _ROWS_OF_A_COLUMN):
-        end = min(start + _ROWS_OF_A_COLUMN, stop)
-        for j in range(X.shape[1]):
-            column = X[start:end, j]
-            for k in range(len(coef)):
-                sums, weight = dots[k, start:end], coef[k, j]
-                for i in range(len(sums)):
-                    sums[i] += column[i] * weight
-
-
-def dots_by_column(X: np.ndarray, coef: np.ndarray) -> np.ndarray:
-    """For cells that are stored column by column."""
-    dots = np.zeros((len(coef), len(X)))
-    shared(functools.partial(_dot_columns, read_only(X), np.ascontiguousarray(coef), dots), len(X), X.size * len(coef))
-    return dots.T

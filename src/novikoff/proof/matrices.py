@@ -95,7 +95,7 @@ class Cells:
         source, stop = self._source, self.shape[0] if stop is None else min(stop, self.shape[0])
         if self.is_sparse:
             return source if stop - start == self.shape[0] else _csr_view(source, start, stop)
-        part = source[start:stop]
+        part = source if stop - start == self.shape[0] else source[start:stop]
         if self._frame_type is object:
             return _checked_objects(np.array(part.rows(), dtype=object))
         if self._frame_type is not None:
@@ -176,6 +176,8 @@ def _checked_frame(X: Any) -> tuple[Any, tuple[str, ...], type]:
     kind: type = float
     schema = frame.schema
     for name, dtype in schema.items():
+        if dtype.is_float():  # Comparing types is slow, and most columns need none of it.
+            continue
         if not (dtype.is_numeric() or dtype == nw.Boolean):
             raise InputError(f"Column {name!r} of X holds {dtype}, not numbers. Code it or leave it out.")
         if dtype in (nw.Decimal, nw.Int128, nw.UInt128):

@@ -105,7 +105,10 @@ def slices(cells: Cells, small: bool = False, columns_too: bool = False) -> Iter
     """
     n_rows = cells.shape[0]
     step = max(1, _CONVERTED_CELLS * (8 if columns_too else 1) * n_rows // max(cells.n_stored, 1))
-    step = _ROWS_IN_PLACE if cells.in_place and not small else min(step, _ROWS_IN_PLACE)
+    if cells.in_place and not small:
+        step = _ROWS_IN_PLACE
+    elif not columns_too:
+        step = min(step, _ROWS_IN_PLACE)
     for start in range(0, n_rows, step):
         yield start, cells.rows(start, start + step, columns_too)
 

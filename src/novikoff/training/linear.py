@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from novikoff.loops.column_scans import score_columns
 from novikoff.loops.lanes import WIDTH
 from novikoff.loops.scans import score_all, score_rows
-from novikoff.loops.side_by_side import dots_by_column
 from novikoff.loops.storage import as_weights
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Cells, Matrix, floats, require_finite
@@ -67,20 +67,17 @@ class LinearModel(Model):
 
     def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, bool]:
         sparse, n_rows, n_vectors = type(X) is not np.ndarray, X.shape[0], self.shape[0]
-        if not (sparse or X.flags.c_contiguous):
-            return self._evaluate_columns(X)
         weights, winners = self.weights if sparse == self.sparse else self._laid_out(sparse), np.empty(n_rows, np.intp)
         if sparse or n_rows > FEW_ROWS:
-            scores, finite = score_all(X, weights, self.intercept, winners)
+            score = score_all if sparse or X.flags.c_contiguous else score_columns
+            scores, finite = score(X, weights, self.intercept, winners)
             return scores, winners, finite
         scores, dots = np.empty((n_rows, n_vectors)), self.intercept if n_vectors == 1 else np.empty(n_vectors + WIDTH)
-        return scores, winners, score_rows(X, weights, self.intercept, dots, scores, winners, 0, n_rows)
-
-    def _evaluate_columns(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
-        with np.errstate(all="ignore"):
-            scores = np.add(dots_by_column(X, self.coef), self.intercept, order="C")
-        winners = scores.argmax(axis=1) if self.shape[0] > 1 else (scores[:, 0] > 0).astype(np.intp)
-        return scores, winners, bool(np.isfinite(scores).all())
+        return (
+            scores,
+            winners,
+            score_rows(np.ascontiguousarray(X), weights, self.intercept, dots, scores, winners, 0, n_rows),
+        )
 
 
 def errors_of(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.ndarray:
