@@ -75,6 +75,8 @@ def batch_predict(folder):
     wide += [("10 classes", X, X[:, :10].argmax(axis=1)), ("Fortran order", np.asfortranarray(X), y)]
     wide += [("pandas", pd.DataFrame(X), y), ("Polars", pl.DataFrame(X), y)]
     wide += [("pandas, 10 classes", pd.DataFrame(X), X[:, :10].argmax(axis=1))]
+    long, many = datasets.gaussian(5_000, 500)[0], np.arange(5_000) % 100
+    wide += [(f"100 classes, {dtype}", long.astype(dtype), many) for dtype in ("float64", "float32")]
     small = [("int8", (20 * X).astype(np.int8), y)]
     for name, (few, labels) in (
         ("4 columns", datasets.gaussian(10**6, 4)),

@@ -80,6 +80,28 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
     return dense if is_dense(X) else gram if is_gram(X) else sparse
 
 
+@inlined
+def estimate_two_rows(X: np.ndarray, upper: int, lower: int, by_column: np.ndarray, dots: np.ndarray) -> None:
+    """Write a line of x.w for each row. Classes lie along the lanes, which pays once they fill them."""
+    stride, a, b = by_column.shape[1], np.uintp(upper), np.uintp(lower)
+    for k in range(0, stride, WIDTH):
+        sa = sb = spread(0.0)
+        for j in range(np.uintp(X.shape[1])):
+            weights = load(by_column, np.intp(j) * stride + k)
+            sa, sb = fused(spread(X[a, j]), weights, sa), fused(spread(X[b, j]), weights, sb)
+        store(dots, k, sa)
+        store(dots, stride + k, sb)
+
+
+@inlined
+def row_size(X: np.ndarray, i: int, soon: Any) -> float:
+    sums = spread(0.0)
+    for j in range(0, X.shape[1], WIDTH):
+        prefetch_lanes(X, soon, j)
+        sums = sums + magnitude(load_first(X, i * X.shape[1] + j, X.shape[1] - j))
+    return total(sums)
+
+
 @chosen_by_type
 def dots_error(W: Any, size: Any, reach: Any) -> Any:
     """How far an estimate can be from the reference, for a row and weights no longer than `size` and `reach`."""

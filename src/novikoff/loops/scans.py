@@ -4,15 +4,43 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.loops.class_estimates import dots_error, estimate_dots
-from novikoff.loops.compiler import chosen_by_type, compiled
-from novikoff.loops.estimates import weight_reach
+from novikoff.loops.class_estimates import dots_error, estimate_dots, estimate_two_rows, row_size
+from novikoff.loops.compiler import chosen_by_type, compiled, inlined
+from novikoff.loops.estimates import EPSILON, weight_reach
 from novikoff.loops.lanes import WIDTH
 from novikoff.loops.prefetching import further_on
 from novikoff.loops.rows import reference_dot
 from novikoff.loops.side_by_side import write_dots
-from novikoff.loops.storage import Rows, as_rows, as_weights
+from novikoff.loops.storage import Rows, as_rows, as_weights, padded_zeros
 from novikoff.loops.threads import shared
+
+_MANY_CLASSES = 12
+
+
+@inlined
+def _rank(X: Rows, i: int, W: Any, bias: Any, dots: Any, error: float, scores: Any, winners: Any) -> bool:
+    """Write a row's scores and class from its estimates. Returns whether the scores are finite."""
+    n_classes, own = np.uintp(len(bias)), scores[np.uintp(i)]
+    while True:
+        winner, best, second, finite = np.intp(0), -np.inf, -np.inf, True
+        for k in range(n_classes):
+            own[k] = score = dots[k] + bias[k]
+            winner, second, best = (
+                np.intp(k) if score > best else winner,
+                max(second, min(best, score)),
+                max(best, score),
+            )
+            finite &= abs(score) < np.inf
+        if winners is not None:
+            winners[i] = winner
+        # Besides two estimates' errors, adding the biases rounds them and their references.
+        floor = best - 2.2 * error - 4 * EPSILON * abs(best)
+        if error == 0.0 or (finite and second < floor):
+            return finite
+        for k in range(n_classes):
+            if not (finite and own[k] < floor):
+                dots[k] = reference_dot(X, i, W[k])
+        error = 0.0
 
 
 @chosen_by_type
@@ -20,33 +48,21 @@ def _score_rows(X: Rows, W: Any, bias: Any, dots: Any, scores: Any, winners: Any
     """Returns whether every score is finite."""
 
     def one_vector(X: Rows, W: Any, bias: Any, dots: Any, scores: Any, winners: Any, first: int, stop: int) -> bool:
-        write_dots(X, W, scores, first, stop)
-        b, finite = bias[0], True
+        b, finite, line = bias[0], True, scores.reshape(-1)
+        write_dots(X, W, line, first, stop)
         for i in range(np.uintp(first), np.uintp(stop)):
-            scores[i] = score = scores[i] + b
+            line[i] = score = line[i] + b
             finite &= abs(score) < np.inf
             if winners is not None:
                 winners[i] = score > 0.0
         return finite
 
     def several(X: Rows, W: Any, bias: Any, dots: Any, scores: Any, winners: Any, first: int, stop: int) -> bool:
-        reach, n_classes, check = weight_reach(X, W), len(bias), 0.0
+        reach, finite = weight_reach(X, W), True
         for i in range(first, stop):
             error = dots_error(W, estimate_dots(X, i, W, dots, further_on(X, i)), reach)
-            floor, contenders, winner, best, own_check = -np.inf, 0, 0, -np.inf, 0.0
-            for k in range(n_classes if error != 0.0 else 0):
-                floor = max(floor, dots[k] - error + bias[k])
-            for k in range(n_classes if error != 0.0 else 0):
-                contenders += not dots[k] + error + bias[k] < floor
-            for k in range(n_classes):
-                if contenders > 1 and not dots[k] + error + bias[k] < floor:
-                    dots[k] = reference_dot(X, i, W[k])
-                scores[np.uintp(i * n_classes + k)] = score = dots[k] + bias[k]
-                winner, best, own_check = k if score > best else winner, max(best, score), own_check + score * 0.0
-            check += own_check
-            if winners is not None:
-                winners[i] = winner
-        return check == 0.0
+            finite &= _rank(X, i, W, bias, dots, error, scores, winners)
+        return finite
 
     return one_vector if W.ndim == 1 else several
 
@@ -59,14 +75,42 @@ def score_rows(
 
     Returns whether every score is finite.
     """
-    return _score_rows(X, W, bias, dots, scores.reshape(-1), winners, first, stop)
+    return _score_rows(X, W, bias, dots, scores, winners, first, stop)
+
+
+@compiled
+def _score_many(
+    X: np.ndarray,
+    W: np.ndarray,
+    by_column: np.ndarray,
+    bias: Any,
+    dots: Any,
+    scores: Any,
+    winners: Any,
+    first: int,
+    stop: int,
+) -> bool:
+    reach, finite = weight_reach(X, W), True
+    for start in range(first, stop, 2):
+        estimate_two_rows(X, start, min(start + 1, stop - 1), by_column, dots)
+        for i in range(start, min(start + 2, stop)):
+            error = dots_error(W, row_size(X, i, further_on(X, i + 2)), reach)
+            finite &= _rank(X, i, W, bias, dots[i - start], error, scores, winners)
+    return finite
 
 
 def score_all(matrix: Any, W: np.ndarray, bias: np.ndarray, winners: np.ndarray | None) -> tuple[np.ndarray, bool]:
     """One column of scores per bias, and whether they are all finite."""
     rows, scores = as_rows(matrix), np.empty((matrix.shape[0], len(bias)))
 
+    by_column = None
+    if len(bias) >= _MANY_CLASSES and isinstance(rows, np.ndarray):
+        by_column = padded_zeros(*W.shape[::-1])
+        by_column[:, : len(W)] = W.T
+
     def some(first: int, stop: int) -> bool:
+        if by_column is not None:
+            return _score_many(rows, W, by_column, bias, padded_zeros(2, len(bias)), scores, winners, first, stop)
         return score_rows(rows, W, bias, np.empty(len(bias) + WIDTH), scores, winners, first, stop)
 
     return scores, all(shared(some, len(scores), matrix.size * len(bias)))
