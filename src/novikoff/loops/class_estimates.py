@@ -7,7 +7,7 @@ from numba import types
 
 from novikoff.loops.class_sketch import ClassSketch, is_sketched, redraw, sketched_dots
 from novikoff.loops.compiler import chosen_by_type, inlined
-from novikoff.loops.estimates import EPSILON, TINY
+from novikoff.loops.estimates import sum_error
 from novikoff.loops.lanes import WIDTH, fused, like, load, load_first, load_fours, magnitude, spread, store, total
 from novikoff.loops.prefetching import prefetch_end, prefetch_lanes, prefetch_row
 from novikoff.loops.rows import cell, extent, is_dense, is_gram
@@ -107,8 +107,7 @@ def dots_error(W: Any, size: Any, reach: Any) -> Any:
     """How far an estimate can be from the reference, for a row and weights no longer than `size` and `reach`."""
 
     def wide(W: np.ndarray, size: float, reach: float) -> float:
-        # Each of the two sums is within n half-epsilons of the exact one.
-        return (size * reach + TINY) * ((W.shape[-1] + 4) * EPSILON) if size != 0.0 else 0.0
+        return sum_error(size * reach, W.shape[-1]) if size != 0.0 else 0.0
 
     def narrow(W: np.ndarray, size: float, reach: float) -> float:
         # Twice the roundings that a product meets: of its factors, along its lane, and across the lanes.

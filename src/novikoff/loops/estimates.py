@@ -33,7 +33,7 @@ def bounded_dot(X: Rows, i: Any, w: Any, soon: Any) -> Any:
             prefetch_lanes(X, soon, column)
             cells, weights = load(X, start + column), load(w, column)
             sums, sizes = fused(cells, weights, sums), fused(magnitude(cells), magnitude(weights), sizes)
-        return total(sums), _sum_error(total(sizes), n_columns)
+        return total(sums), sum_error(total(sizes), n_columns)
 
     def sparse(X: Rows, i: int, w: np.ndarray, soon: Any) -> tuple[float, float]:
         start, stop = extent(X, i)
@@ -50,7 +50,7 @@ def bounded_dot(X: Rows, i: Any, w: Any, soon: Any) -> Any:
         if soon is not None:
             prefetch_rest(X, asked, end)
         terms = without_first(_four_terms(X, w, stop - 4), (start - stop) & 3)  # These overlap the four before.
-        return total(sums + terms), _sum_error(total(sizes + magnitude(terms)), stop - start)
+        return total(sums + terms), sum_error(total(sizes + magnitude(terms)), stop - start)
 
     return dense if is_dense(X) else (lambda X, i, w, soon: (w[i], 0.0)) if is_gram(X) else sparse
 
@@ -61,7 +61,7 @@ def _four_terms(X: Csr, w: np.ndarray, position: int) -> Any:
 
 
 @inlined
-def _sum_error(size: float, n_terms: int) -> float:
+def sum_error(size: float, n_terms: int) -> float:
     """Two sums of the same terms are each within n half-epsilons of the exact one."""
     return (size + TINY) * ((n_terms + 4) * EPSILON)
 

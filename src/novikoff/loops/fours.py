@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from novikoff.loops.lanes import INT32, Lanes, address, arrays_among, picked, repeated, widened_cells
+from novikoff.loops.lanes import INT32, Lanes, arrays_among, picked, repeated, widened_cells
 
 _FOUR = Lanes(64, 4)
 
@@ -20,14 +20,6 @@ def four_zeros(_: Any) -> Any:
 @intrinsic
 def load_four(_: Any, array: Any, position: Any) -> Any:
     return _FOUR(array, types.intp), functools.partial(widened_cells, count=4)
-
-
-@intrinsic
-def store_four(_: Any, array: Any, position: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], address(context, builder, signature, arguments, _FOUR.vector), align=8)
-
-    return types.void(array, types.intp, _FOUR), emit
 
 
 @intrinsic

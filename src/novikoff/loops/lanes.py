@@ -166,12 +166,12 @@ def like(_: Any, model: Any, lanes: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
-    """Write sixteen cells of a float array."""
+    """Write the lanes to a float array of their own precision."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], address(context, builder, signature, arguments, lanes.vector), align=1)
 
-    return types.void(array, types.intp, Lanes(array.dtype.bitwidth)), emit
+    return types.void(array, types.intp, Lanes(array.dtype.bitwidth, lanes.vector.count)), emit
 
 
 @intrinsic

@@ -7,11 +7,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from novikoff.loops.lanes import WIDTH, address, arrays_among, fetch_line, picked, repeated
+from novikoff.loops.lanes import INT32, WIDTH, address, arrays_among, fetch_line, picked, repeated
 
 BLOCK = 8
-_INT16, _INT32, _INT64 = (ir.IntType(bits) for bits in (16, 32, 64))
-_SHORTS, _PRODUCTS = ir.VectorType(_INT16, WIDTH), ir.VectorType(_INT32, WIDTH)
+_INT16, _INT64 = ir.IntType(16), ir.IntType(64)
+_SHORTS, _PRODUCTS = ir.VectorType(_INT16, WIDTH), ir.VectorType(INT32, WIDTH)
 # Three rounds of these shuffles turn eight vectors of eight terms into one vector of their sums.
 _FOLDS = (
     ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
@@ -41,7 +41,7 @@ def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, sh
     Each two products are shifted before they are added. Those of up to 2,048 bytes can wait until the end.
     The rows in `asked` are prefetched line by line, so that arithmetic hides the wait.
     """
-    shifts = repeated(builder, builder.trunc(shift, _INT32), BLOCK)
+    shifts = repeated(builder, builder.trunc(shift, INT32), BLOCK)
     zeros = shifts.type(None)
     early, late = (shifts, zeros) if dtype.bitwidth > 8 else (zeros, shifts)
     sums = [cgutils.alloca_once_value(builder, zeros) for _ in range(BLOCK)]
@@ -121,7 +121,7 @@ def low_dots(_: Any, table: Any, order: Any, visit: Any, soon: Any, vector: Any,
 
         asked = [] if soon == types.none else block_at(arguments[3])
         dots = _dots(builder, block_at(arguments[2]), weights.data, vector.dtype, width, arguments[5], asked)
-        limits = repeated(builder, builder.trunc(arguments[6], _INT32), BLOCK)
+        limits = repeated(builder, builder.trunc(arguments[6], INT32), BLOCK)
         below = (builder.icmp_signed("<", dots, bounds) for bounds in (limits, builder.neg(limits)))
         masks = [builder.zext(builder.bitcast(flags, ir.IntType(BLOCK)), _INT64) for flags in below]
         return context.make_tuple(builder, signature.return_type, masks)
@@ -140,7 +140,7 @@ def chosen_dots(_: Any, vectors: Any, chosen: Any, table: Any, start: Any, soon:
         rows = [builder.gep(weights.data, [builder.mul(k, width)]) for k in cgutils.unpack_tuple(builder, arguments[1])]
         dots = _dots(builder, rows, row, table.dtype, width, arguments[5], [asked])
         fetch_line(builder, builder.gep(asked, [builder.sub(width, _INT64(1))]))
-        found = [builder.extract_element(dots, _INT32(k)) for k in range(len(rows))]
+        found = [builder.extract_element(dots, INT32(k)) for k in range(len(rows))]
         return context.make_tuple(builder, signature.return_type, found)
 
     return types.UniTuple(types.int32, len(chosen))(vectors, chosen, table, types.intp, types.intp, types.intp), emit

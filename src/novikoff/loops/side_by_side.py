@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from novikoff.loops.compiler import chosen_by_type, inlined
-from novikoff.loops.fours import add_across, four_zeros, load_four, store_four, without_first
-from novikoff.loops.lanes import prefetch
+from novikoff.loops.fours import add_across, four_zeros, load_four, without_first
+from novikoff.loops.lanes import prefetch, store
 from novikoff.loops.prefetching import further_on
 from novikoff.loops.rows import is_dense, reference_dot
 from novikoff.loops.storage import Rows
@@ -41,7 +41,7 @@ def _write_by_fours(X: Rows, w: Any, dots: Any, first: Any, stop: Any) -> Any:
                 sums = _add_tile(sums, X, i, w, column, 0, ahead)
             if width & 3:  # The last tile overlaps the one before.
                 sums = _add_tile(sums, X, i, w, width - 4, -width & 3, ahead)
-            store_four(dots, i, sums)
+            store(dots, i, sums)
             i += 4
         return i
 

@@ -13,7 +13,8 @@ from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Cells, Matrix, floats, require_finite
 from novikoff.proof.table import slices
 
-FEW_ROWS = 16  # These are scored on one thread, and every microsecond of Python counts.
+# These are scored on one thread, and every microsecond of Python counts. `score_columns` takes no fewer.
+FEW_ROWS = WIDTH
 
 
 class Model(ABC):
