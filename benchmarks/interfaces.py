@@ -85,13 +85,16 @@ def batch_predict(folder):
         wide.append((f"float32, {name}", few.astype(np.float32), labels))
         wide.append((f"pandas, {name}", pd.DataFrame(few), labels))
         small.append((f"int8, {name}", (20 * few).astype(np.int8), labels))
+    small += [("int16, 20 columns, labels -1 and 1", (20 * few).astype(np.int16), 2 * labels - 1)]
+    small += [("uint8, 10 classes", (20 * np.abs(X)).astype(np.uint8), X[:, :10].argmax(axis=1))]
     for kind, cases, least in ("floats", wide, 1), ("small integers", small, 3):
         table = Comparison(f"Batch predict on {kind}, against scikit-learn")
         for name, X, y in cases:
             model, peer = nk.Perceptron(max_iter=1).fit(X, y), Peer(max_iter=1).fit(X, y)
             ours, found = timed(lambda: model.predict(X))
             scores = (X.to_numpy() if hasattr(X, "columns") else X) @ model.coef_.T + model.intercept_
-            check(np.mean(found == (scores[:, 0] > 0 if len(model.coef_) == 1 else scores.argmax(1))) > 0.9999, name)
+            places = (scores[:, 0] > 0).astype(int) if len(model.coef_) == 1 else scores.argmax(axis=1)
+            check(np.mean(found == model.classes_[places]) > 0.9999, name)
             table.add(name, ours, timed(lambda: peer.predict(X))[0])
         table.finish(least=least)
 

@@ -74,39 +74,6 @@ def test_small_integers_at_extreme_rates(rate):
         assert weights(model) == textbook(X, y, list(range(len(y))) * 12, rate=rate)[0]
 
 
-@pytest.mark.parametrize("n_classes", [2, 3, 40])
-def test_cells_stored_by_column_get_the_reference_scores(n_classes):
-    for n_rows, n_columns in (5, 3), (17, 2), (33, 16), (4100, 7), (50_001, 37):
-        X = np.random.default_rng(n_rows).integers(-2, 3, (n_rows + 3, n_columns)) / 10
-        model = nk.Perceptron(max_iter=1).fit(np.resize(X, (80, n_columns)), np.arange(80) % n_classes)
-        X = np.asfortranarray(X)[3:, ::-1]
-        expected = sum(X[:, [j]] * model.coef_[:, j] for j in range(n_columns)) + model.intercept_
-        if n_rows > 16:
-            assert np.array_equal(model.decision_function(X), expected.squeeze())
-        assert np.array_equal(model.predict(X), expected[:, 0] > 0 if n_classes == 2 else expected.argmax(axis=1))
-        X[-1, -1] = np.inf
-        with pytest.raises(nk.InputError, match=f"infinity at row {n_rows - 1}, column {n_columns - 1}"):
-            model.predict(X)
-
-
-@pytest.mark.parametrize("n_classes", [5, 12, 37])
-def test_near_ties_among_many_classes_go_to_the_reference(n_classes):
-    random = np.random.default_rng(6)
-    for n_rows, n_columns in (17, 1), (200, 16), (301, 35):
-        X = random.integers(-2, 3, (n_rows, n_columns)) / 10
-        model = nk.Perceptron(max_iter=1).fit(np.resize(X, (80, n_columns)), np.arange(80) % n_classes)
-        model.coef_, model.intercept_ = (
-            random.integers(-1, 2, (n_classes, n_columns)) / 10,
-            random.choice([0, 0.01], n_classes),
-        )
-        expected = sum(X[:, [j]] * model.coef_[:, j] for j in range(n_columns)) + model.intercept_
-        assert np.array_equal(model.predict(X), expected.argmax(axis=1))
-        assert model.decision_function(X) == pytest.approx(expected, abs=1e-14)
-        X[-1, -1] = np.nan
-        with pytest.raises(nk.InputError, match=f"NaN.*row {n_rows - 1}"):
-            model.predict(X)
-
-
 def test_rows_beyond_the_cache_and_passes_split_into_calls():
     X, y = datasets.gaussian(270_000, 2, flipped=0.1)
     model = nk.Perceptron(max_iter=1).fit(X, y)

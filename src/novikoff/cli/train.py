@@ -114,7 +114,7 @@ def train(
     if isinstance(model, LinearModel):
         data |= {"coef": model.coef, "intercept": model.intercept, "threshold": 0.0 - model.intercept}
     if holdout:
-        right = model.predict(Cells(table.cells.rows()[test_rows]))[1] == sides[test_rows]
+        right = model.classify(Cells(table.cells.rows()[test_rows])) == sides[test_rows]
         data["holdout_score"] = right.mean()
         text.append(f"Held out: {right.mean():.1%} right, of {counted(len(right), 'row')}.")
     if output:

@@ -26,6 +26,11 @@ _SETTINGS = [field.name for field in dataclasses.fields(Settings)]
 _READ_IN_PLACE = frozenset(map(np.dtype, "dfbBhHiIlL"))
 
 
+def _are_positions(classes: np.ndarray) -> bool:
+    """Looking up the classes 0, 1, 2... would change nothing, and take as long as scoring short rows."""
+    return classes.dtype == np.intp and len(classes) > 1 and classes.tolist() == list(range(len(classes)))
+
+
 class Classifier(ClassifierMixin, BaseEstimator):
     _quick_width = -1  # Arrays this wide need no more checks than `_is_quick` makes.
 
@@ -105,14 +110,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if training.stop_reason in UNFINISHED:
             warnings.warn(training.summary(), ConvergenceWarning, stacklevel=3)
 
-    def _evaluate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _evaluate(self, X: Any, scored: bool) -> np.ndarray:
+        """The scores, or else each row's class by position."""
         if self._is_quick(X):
             scores, winners, finite = self._current().evaluate(X)
             if finite:
-                return scores, winners
+                return scores if scored else winners
         check_is_fitted(self)
         with self._thread_limit():
-            return self._current().predict(self._checked_cells(X))
+            model, cells = self._current(), self._checked_cells(X)
+            return model.predict(cells)[0] if scored else model.classify(cells)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One score per row for two classes, positive for the second; otherwise one per class."""
@@ -121,7 +128,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             return source.map_rows(
                 self.decision_function, np.zeros((0, len(self.classes_))[: 1 + (len(self.classes_) > 2)])
             )
-        scores = self._evaluate(X)[0]
+        scores = self._evaluate(X, True)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
@@ -129,7 +136,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if type(X) is not np.ndarray and (source := source_of(X)):
             check_is_fitted(self)
             return source.map_rows(self.predict, self.classes_[:0])
-        winners = self._evaluate(X)[1]
+        winners = self._evaluate(X, False)
+        if len(winners) > FEW_ROWS and _are_positions(self.classes_):
+            return winners
         return self.classes_.take(winners, mode="clip")  # A stream may so far have met only one class.
 
     def save_html(self, path: Any, X: Any = None, y: Any = None) -> None:

@@ -13,6 +13,8 @@ from novikoff.loops.prefetching import prefetch_end, prefetch_lanes, prefetch_ro
 from novikoff.loops.rows import cell, extent, is_dense, is_gram
 from novikoff.loops.storage import Rows
 
+FLOOR = 2.0**-45  # Added to a float32 norm, it covers all that underflow can lose, from the norm and from the products.
+
 
 @inlined
 def _at(W: np.ndarray, position: int) -> Any:
@@ -29,8 +31,7 @@ def _gauged(lanes: Any, sums: Any) -> Any:
 
 @chosen_by_type
 def _norm(sums: Any) -> Any:
-    """In float32 a floor covers all that underflow can lose, from the norm and from the products alike."""
-    return (lambda sums: total(sums)) if sums.bitwidth == 64 else lambda sums: np.sqrt(total(sums)) + 2.0**-45
+    return (lambda sums: total(sums)) if sums.bitwidth == 64 else lambda sums: np.sqrt(total(sums)) + FLOOR
 
 
 @chosen_by_type

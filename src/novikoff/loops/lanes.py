@@ -175,6 +175,21 @@ def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def store_whole(_: Any, array: Any, position: Any, lanes: Any) -> Any:
+    """Write lanes that hold small whole numbers to an integer array. Returns whether any is negative."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count = lanes.vector.count
+        whole = builder.fptosi(arguments[2], ir.VectorType(INT32, count))
+        stored = builder.sext(whole, ir.VectorType(context.get_data_type(array.dtype), count))
+        builder.store(stored, address(context, builder, signature, arguments, stored.type), align=1)
+        signs = builder.bitcast(builder.icmp_signed("<", whole, whole.type(None)), ir.IntType(count))
+        return builder.icmp_unsigned("!=", signs, signs.type(0))
+
+    return types.boolean(array, types.intp, lanes), emit
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, position: Any) -> Any:
     """Ask for a cell's cache line. Any position is safe."""
 
@@ -188,6 +203,16 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
 def spread(_: Any, number: Any) -> Any:
     """One number in every lane."""
     return _LANES(types.float64), lambda context, builder, signature, values: repeated(builder, values[0])
+
+
+@intrinsic
+def filled(_: Any, model: Any, number: Any) -> Any:
+    """Like `spread`, in as many lanes as the model has, and at its precision."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return repeated(builder, arguments[1], model.vector.count)
+
+    return model(model, getattr(types, f"float{model.bitwidth}")), emit
 
 
 @intrinsic
@@ -219,14 +244,20 @@ def total(_: Any, lanes: Any) -> Any:
     return getattr(types, f"float{lanes.bitwidth}")(lanes), emit
 
 
-def _larger(builder: Any, left: Any, right: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+def _if_above(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
+
+
+@intrinsic
+def if_above(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """Lane by lane. A NaN is neither above nor below."""
+    return left(left, left, left, left), lambda context, builder, signature, values: _if_above(builder, *values)
 
 
 @intrinsic
 def larger(_: Any, left: Any, right: Any) -> Any:
     """Lane by lane. Like `largest`, it may overlook a NaN."""
-    return left(left, left), lambda context, builder, signature, values: _larger(builder, *values)
+    return left(left, left), lambda context, builder, signature, values: _if_above(builder, *values, *values)
 
 
 @intrinsic
@@ -234,7 +265,8 @@ def largest(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         rest = arguments[0]
         for half in 8, 4, 2, 1:
-            rest = _larger(builder, *(picked(builder, rest, rest, range(at, at + half)) for at in (0, half)))
+            halves = [picked(builder, rest, rest, range(at, at + half)) for at in (0, half)]
+            rest = _if_above(builder, *halves, *halves)
         return builder.extract_element(rest, INT32(0))
 
     return getattr(types, f"float{lanes.bitwidth}")(lanes), emit

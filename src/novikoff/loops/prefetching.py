@@ -14,15 +14,22 @@ _PREFETCHED_LINES = 128
 
 
 @chosen_by_type
-def prefetch_lanes(X: Rows, row: Any, column: Any) -> Any:
+def prefetch_sixteen(X: Any, position: Any) -> Any:
     two_lines = X.dtype.bitwidth == 64
 
-    def ask(X: Rows, row: int, column: int) -> None:
-        prefetch(X, np.intp(row) * X.shape[1] + column)
+    def ask(X: np.ndarray, position: int) -> None:
+        prefetch(X, position)
         if two_lines:
-            prefetch(X, np.intp(row) * X.shape[1] + column + 8)
+            prefetch(X, position + 8)
 
-    return (lambda X, row, column: None) if isinstance(row, types.NoneType) else ask
+    return ask
+
+
+@chosen_by_type
+def prefetch_lanes(X: Rows, row: Any, column: Any) -> Any:
+    if isinstance(row, types.NoneType):
+        return lambda X, row, column: None
+    return lambda X, row, column: prefetch_sixteen(X, np.intp(row) * X.shape[1] + column)
 
 
 @chosen_by_type

@@ -7,17 +7,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from novikoff.loops.eights import folded
 from novikoff.loops.lanes import INT32, WIDTH, address, arrays_among, fetch_line, picked, repeated
 
 BLOCK = 8
 _INT16, _INT64 = ir.IntType(16), ir.IntType(64)
 _SHORTS, _PRODUCTS = ir.VectorType(_INT16, WIDTH), ir.VectorType(INT32, WIDTH)
-# Three rounds of these shuffles turn eight vectors of eight terms into one vector of their sums.
-_FOLDS = (
-    ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
-    ([0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]),
-    ([0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]),
-)
 
 
 def _load(builder: Any, cells: Any, position: Any, dtype: Any = types.int16) -> Any:
@@ -54,11 +49,7 @@ def _dots(builder: Any, rows: list[Any], vector: Any, dtype: Any, width: Any, sh
             terms = builder.mul(_load(builder, row, column), factors)
             pairs = builder.add(*(picked(builder, terms, terms, range(odd, WIDTH, 2)) for odd in (0, 1)))
             builder.store(builder.add(builder.load(own), builder.ashr(pairs, early)), own)
-    parts = [builder.ashr(builder.load(own), late) for own in sums]
-    for fold in _FOLDS:
-        couples = zip(parts[::2], parts[1::2], strict=True)
-        parts = [builder.add(*(picked(builder, *couple, half) for half in fold)) for couple in couples]
-    return parts[0]
+    return folded(builder, [builder.ashr(builder.load(own), late) for own in sums], builder.add)
 
 
 @intrinsic

@@ -6,8 +6,8 @@ import numpy as np
 
 from novikoff.loops.compiler import chosen_by_type, inlined
 from novikoff.loops.fours import add_across, four_zeros, load_four, without_first
-from novikoff.loops.lanes import prefetch, store
-from novikoff.loops.prefetching import further_on
+from novikoff.loops.lanes import store
+from novikoff.loops.prefetching import further_on, prefetch_sixteen
 from novikoff.loops.rows import is_dense, reference_dot
 from novikoff.loops.storage import Rows
 
@@ -17,9 +17,7 @@ def _add_tile(sums: Any, X: np.ndarray, i: int, w: np.ndarray, column: int, skip
     """Four rows by four columns. As many cells are asked for, `ahead` cells on."""
     width, weights = X.shape[1], load_four(w, column)
     at, asked = i * width + column, i * width + ahead + 4 * column
-    prefetch(X, asked)
-    if X.itemsize == 8:
-        prefetch(X, asked + 8)
+    prefetch_sixteen(X, asked)
     return add_across(
         sums,
         without_first(load_four(X, at) * weights, skipped),

@@ -5,6 +5,7 @@ integers or, where no machine type holds them exactly, Python numbers (dtype obj
 """
 
 import numbers
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -36,7 +37,7 @@ def some_columns(X: Matrix, columns: np.ndarray) -> Matrix:
     return X.take(columns, axis=1) if isinstance(X, np.ndarray) else X[:, columns]
 
 
-def stack(parts: list[Matrix]) -> Matrix:
+def stack(parts: Sequence[Matrix]) -> Matrix:
     if len(parts) == 1:
         return parts[0]
     if all(isinstance(part, np.ndarray) for part in parts):

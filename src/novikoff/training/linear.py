@@ -1,16 +1,18 @@
 """A linear model: rows in, scores and classes out."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 
 from novikoff.loops.column_scans import score_columns
 from novikoff.loops.lanes import WIDTH
+from novikoff.loops.leaders import clear_leaders, repays_estimates
 from novikoff.loops.scans import score_all, score_rows
 from novikoff.loops.storage import as_weights
 from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Cells, Matrix, floats, require_finite
+from novikoff.proof.matrices import Cells, Matrix, floats, require_finite, stack
 from novikoff.proof.table import slices
 
 # These are scored on one thread, and every microsecond of Python counts. `score_columns` takes no fewer.
@@ -27,18 +29,33 @@ class Model(ABC):
         Two classes have one score, and exactly zero goes to the first. Otherwise the first highest wins.
         """
 
-    def predict(self, cells: Cells, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
         """Scores and classes."""
-        parts, whole = [], self.is_linear and cells.in_place  # Joining slices costs as much as scoring short rows.
-        for start, X in [(0, cells.rows())] if whole else slices(cells, columns_too=self.is_linear):
-            scores, winners, finite = self.evaluate(floats(X))
-            if not finite:
-                require_finite(X, first_row + start, cells.names)
-                row = first_row + start + np.isfinite(scores).all(axis=1).argmin()
-                raise InputError(f"The score of row {row} overflowed a float.")
-            parts.append((scores, winners))
-        all_scores, all_winners = zip(*parts, strict=True)
-        return parts[0] if len(parts) == 1 else (np.concatenate(all_scores), np.concatenate(all_winners))
+        scores, winners = zip(*(self._checked(X, start, cells) for start, X in self._slices(cells)), strict=True)
+        return stack(scores), stack(winners)
+
+    def classify(self, cells: Cells) -> np.ndarray:
+        """The classes that `predict` gives, sooner."""
+        parts = []
+        for start, X in self._slices(cells):
+            winners = self._without_scores(floats(X))
+            parts.append(self._checked(X, start, cells)[1] if winners is None else winners)
+        return stack(parts)
+
+    def _without_scores(self, X: Matrix) -> np.ndarray | None:
+        """Each row's class, if there is a quicker way to it than `evaluate` and every score is finite."""
+        return None
+
+    def _slices(self, cells: Cells) -> Iterable[tuple[int, Matrix]]:
+        whole = self.is_linear and cells.in_place  # Joining slices costs as much as scoring short rows.
+        return [(0, cells.rows())] if whole else slices(cells, columns_too=self.is_linear)
+
+    def _checked(self, X: Matrix, start: int, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+        scores, winners, finite = self.evaluate(floats(X))
+        if not finite:
+            require_finite(X, start, cells.names)
+            raise InputError(f"The score of row {start + np.isfinite(scores).all(axis=1).argmin()} overflowed a float.")
+        return scores, winners
 
 
 class LinearModel(Model):
@@ -64,11 +81,11 @@ class LinearModel(Model):
             self.weights, self.sparse = self._laid_out(sparse), sparse
 
     def _laid_out(self, sparse: bool) -> np.ndarray:
-        return self.weights if self.shape[0] == 1 else as_weights(self.coef, sparse)
+        return self.weights if sparse == self.sparse or self.shape[0] == 1 else as_weights(self.coef, sparse)
 
     def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, bool]:
         sparse, n_rows, n_vectors = type(X) is not np.ndarray, X.shape[0], self.shape[0]
-        weights, winners = self.weights if sparse == self.sparse else self._laid_out(sparse), np.empty(n_rows, np.intp)
+        weights, winners = self._laid_out(sparse), np.empty(n_rows, np.intp)
         if sparse or n_rows > FEW_ROWS:
             score = score_all if sparse or X.flags.c_contiguous else score_columns
             scores, finite = score(X, weights, self.intercept, winners)
@@ -79,6 +96,15 @@ class LinearModel(Model):
             winners,
             score_rows(np.ascontiguousarray(X), weights, self.intercept, dots, scores, winners, 0, n_rows),
         )
+
+    def _without_scores(self, X: Matrix) -> np.ndarray | None:
+        if type(X) is not np.ndarray or not repays_estimates(X, self.shape[0]):
+            return None
+        if (found := clear_leaders(X, self._laid_out(False), self.intercept)) is None:
+            return None
+        winners, doubted = found
+        _, winners[doubted], finite = self.evaluate(np.ascontiguousarray(X[doubted]))
+        return winners if finite else None
 
 
 def errors_of(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.ndarray:
