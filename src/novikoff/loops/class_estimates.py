@@ -17,6 +17,12 @@ FLOOR = 2.0**-45  # Added to a float32 norm, it covers all that underflow can lo
 
 
 @inlined
+def ranked(leader: int, best: float, second: float, k: int, score: float) -> tuple[Any, float, float]:
+    """The leading class and the two best scores, once class k has had its turn. A tie keeps the leader."""
+    return np.intp(k) if score > best else leader, max(best, score), max(second, min(best, score))
+
+
+@inlined
 def _at(W: np.ndarray, position: int) -> Any:
     return like(W, load(W, position))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from novikoff.loops.class_estimates import estimate_classes, refresh_class
+from novikoff.loops.class_estimates import estimate_classes, ranked, refresh_class
 from novikoff.loops.class_sketch import ClassSketch
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
@@ -18,7 +18,7 @@ def _best_rival(dots: np.ndarray, scale: float, bias: np.ndarray, own: int) -> t
     rival, best, second = -1, -np.inf, -np.inf
     for k in range(len(bias)):
         score = dots[k] * scale + bias[k] if k != own else -np.inf
-        rival, second, best = k if score > best else rival, max(second, min(best, score)), max(best, score)
+        rival, best, second = ranked(rival, best, second, k, score)
     return rival, second
 
 

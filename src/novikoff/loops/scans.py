@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.loops.class_estimates import dots_error, estimate_dots, estimate_two_rows, row_size
+from novikoff.loops.class_estimates import dots_error, estimate_dots, estimate_two_rows, ranked, row_size
 from novikoff.loops.compiler import chosen_by_type, compiled, inlined
 from novikoff.loops.estimates import EPSILON, weight_reach
 from novikoff.loops.lanes import WIDTH
@@ -25,11 +25,7 @@ def _rank(X: Rows, i: int, W: Any, bias: Any, dots: Any, error: float, scores: A
         winner, best, second, finite = np.intp(0), -np.inf, -np.inf, True
         for k in range(n_classes):
             own[k] = score = dots[k] + bias[k]
-            winner, second, best = (
-                np.intp(k) if score > best else winner,
-                max(second, min(best, score)),
-                max(best, score),
-            )
+            winner, best, second = ranked(winner, best, second, k, score)
             finite &= abs(score) < np.inf
         if winners is not None:
             winners[i] = winner
