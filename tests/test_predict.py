@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import novikoff as nk
 from novikoff.loops.leaders import clear_leaders
@@ -63,6 +64,14 @@ def test_near_ties_among_many_classes_go_to_the_reference(n_classes):
         X[-1, -1] = np.nan
         with pytest.raises(nk.InputError, match=f"NaN.*row {n_rows - 1}"):
             model.predict(X)
+
+
+@pytest.mark.parametrize("n_classes", [4, 5, 9, 13, 17, 21, 24, 25, 53])
+def test_sparse_rows_get_the_reference_scores(n_classes):
+    random = np.random.default_rng(n_classes)
+    model = model_with(random.normal(size=(n_classes, 19)), random.normal(size=n_classes))
+    X = random.normal(size=(50, 19)) * (random.random((50, 19)) < 0.3)
+    assert np.array_equal(model.decision_function(sparse.csr_array(X)), reference(model, X)[0])
 
 
 ESTIMATED = [(1, "f", "C"), (1, "b", "C"), (3, "d", "C"), (11, "d", "C"), (7, "B", "C"), (6, "d", "F")]

@@ -8,7 +8,8 @@ from numba import types
 from novikoff.loops.class_sketch import ClassSketch, is_sketched, redraw, sketched_dots
 from novikoff.loops.compiler import chosen_by_type, inlined
 from novikoff.loops.estimates import sum_error
-from novikoff.loops.lanes import WIDTH, fused, like, load, load_first, load_fours, magnitude, spread, store, total
+from novikoff.loops.fours import four_zeros, load_four
+from novikoff.loops.lanes import WIDTH, filled, fused, like, load, load_first, magnitude, spread, store, total
 from novikoff.loops.prefetching import prefetch_end, prefetch_lanes, prefetch_row
 from novikoff.loops.rows import cell, extent, is_dense, is_gram
 from novikoff.loops.storage import Rows
@@ -25,6 +26,12 @@ def ranked(leader: int, best: float, second: float, k: int, score: float) -> tup
 @inlined
 def _at(W: np.ndarray, position: int) -> Any:
     return like(W, load(W, position))
+
+
+@inlined
+def _add_if(wanted: bool, sums: Any, x: Any, W: np.ndarray, position: int) -> Any:
+    """Four more classes' terms. The branch goes the same way for a whole row, and costs less than spare lanes."""
+    return sums + x * load_four(W, position) if wanted else sums
 
 
 @chosen_by_type
@@ -71,12 +78,18 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
         start, stop = extent(X, i)
         stride = W.shape[0]
         prefetch_row(X, soon)
-        for k in range(0, stride, WIDTH):  # Each lane is one class's reference sum, so nothing is in doubt.
-            sums = spread(0.0)
+        for k in range(0, stride, 24):  # Each lane is one class's reference sum, so nothing is in doubt.
+            a = b = c = d = e = f = four_zeros()
+            left = stride - k
             for position in range(start, stop):
                 column, value = cell(X, i, start, position)
-                sums = sums + spread(value) * load_fours(W, np.intp(column) * stride + k, stride - k)
-            store(dots, k, sums)
+                at, x = np.intp(column) * stride + k, filled(a, value)
+                a, b = a + x * load_four(W, at), _add_if(left > 4, b, x, W, at + 4)
+                c, d = _add_if(left > 8, c, x, W, at + 8), _add_if(left > 12, d, x, W, at + 12)
+                e, f = _add_if(left > 16, e, x, W, at + 16), _add_if(left > 20, f, x, W, at + 20)
+            for place, sums in enumerate((a, b, c, d, e, f)):
+                if 4 * place < left:
+                    store(dots, k + 4 * place, sums)
         return 0.0
 
     def gram(X: Rows, i: int, W: np.ndarray, dots: np.ndarray, soon: Any) -> float:

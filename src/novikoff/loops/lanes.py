@@ -139,21 +139,6 @@ def load_first(_: Any, array: Any, position: Any, count: Any) -> Any:
 
 
 @intrinsic
-def load_fours(_: Any, array: Any, position: Any, count: Any) -> Any:
-    """Up to `count` float64s, a multiple of four. The last four fill any other lanes, so no more lines are read."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        four, last = ir.VectorType(ir.DoubleType(), 4), builder.sub(arguments[2], arguments[2].type(4))
-        start, parts = address(context, builder, signature, arguments, four.element), []
-        for offset in map(last.type, range(0, WIDTH, 4)):
-            cell = builder.gep(start, [builder.select(builder.icmp_signed("<", offset, last), offset, last)])
-            parts.append(builder.load(builder.bitcast(cell, four.as_pointer()), typ=four, align=8))
-        return _joined(builder, parts)
-
-    return _LANES(array, types.intp, types.intp), emit
-
-
-@intrinsic
 def like(_: Any, model: Any, lanes: Any) -> Any:
     """The lanes at the precision of a float or an array of them. LLVM drops a widening that this undoes."""
     narrowed = Lanes(getattr(model, "dtype", model).bitwidth)
