@@ -9,7 +9,7 @@ from novikoff.loops.class_sketch import ClassSketch, is_sketched, redraw, sketch
 from novikoff.loops.compiler import chosen_by_type, inlined
 from novikoff.loops.estimates import sum_error
 from novikoff.loops.fours import four_zeros, load_four
-from novikoff.loops.lanes import WIDTH, filled, fused, like, load, load_first, magnitude, spread, store, total
+from novikoff.loops.lanes import WIDTH, filled, fused, like, load, load_first, load_own, magnitude, spread, store, total
 from novikoff.loops.prefetching import prefetch_end, prefetch_lanes, prefetch_row
 from novikoff.loops.rows import cell, extent, is_dense, is_gram
 from novikoff.loops.storage import Rows
@@ -21,11 +21,6 @@ FLOOR = 2.0**-45  # Added to a float32 norm, it covers all that underflow can lo
 def ranked(leader: int, best: float, second: float, k: int, score: float) -> tuple[Any, float, float]:
     """The leading class and the two best scores, once class k has had its turn. A tie keeps the leader."""
     return np.intp(k) if score > best else leader, max(best, score), max(second, min(best, score))
-
-
-@inlined
-def _at(W: np.ndarray, position: int) -> Any:
-    return like(W, load(W, position))
 
 
 @inlined
@@ -62,14 +57,18 @@ def estimate_dots(X: Rows, i: Any, W: Any, dots: Any, soon: Any) -> Any:
             a, top = k * stride, (n_classes - 1) * stride
             b, c = min(a + stride, top), min(a + 2 * stride, top)
             d, e = min(a + 3 * stride, top), min(a + 4 * stride, top)
-            sa, sb, sc = tail * _at(W, a + last), tail * _at(W, b + last), tail * _at(W, c + last)
-            sd, se, sizes = tail * _at(W, d + last), tail * _at(W, e + last), _gauged(tail, like(W, spread(0.0)))
+            sa, sb, sc = tail * load_own(W, a + last), tail * load_own(W, b + last), tail * load_own(W, c + last)
+            sd, se, sizes = (
+                tail * load_own(W, d + last),
+                tail * load_own(W, e + last),
+                _gauged(tail, like(W, spread(0.0))),
+            )
             for j in range(0, last, WIDTH):
                 prefetch_lanes(X, soon, asked)
                 x, asked = like(W, load(X, start + j)), asked + pace
-                sa, sb = fused(x, _at(W, a + j), sa), fused(x, _at(W, b + j), sb)
-                sc, sd = fused(x, _at(W, c + j), sc), fused(x, _at(W, d + j), sd)
-                se, sizes = fused(x, _at(W, e + j), se), _gauged(x, sizes)
+                sa, sb = fused(x, load_own(W, a + j), sa), fused(x, load_own(W, b + j), sb)
+                sc, sd = fused(x, load_own(W, c + j), sc), fused(x, load_own(W, d + j), sd)
+                se, sizes = fused(x, load_own(W, e + j), se), _gauged(x, sizes)
             dots[k], dots[k + 1], dots[k + 2] = total(sa), total(sb), total(sc)
             dots[k + 3], dots[k + 4] = total(sd), total(se)
         return _norm(sizes)

@@ -14,6 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from novikoff.loops.compiler import inlined
+
 WIDTH = 16
 INT32 = ir.IntType(32)
 
@@ -147,6 +149,12 @@ def like(_: Any, model: Any, lanes: Any) -> Any:
         return arguments[1] if narrowed == lanes else builder.fptrunc(arguments[1], narrowed.vector)
 
     return narrowed(model, lanes), emit
+
+
+@inlined
+def load_own(array: Any, position: int) -> Any:
+    """Sixteen floats at the array's own precision."""
+    return like(array, load(array, position))
 
 
 @intrinsic

@@ -20,6 +20,7 @@ from novikoff.loops.lanes import (
     largest,
     like,
     load,
+    load_own,
     magnitude,
     spread,
     store,
@@ -81,7 +82,7 @@ def _rank_tile(X: np.ndarray, i: int, W: np.ndarray, bias: np.ndarray, tile: np.
         wa, wb, wc, wd, we = W[k], W[min(k + 1, top)], W[min(k + 2, top)], W[min(k + 3, top)], W[min(k + 4, top)]
         a = b = c = d = e = zeros
         for j in range(np.uintp(X.shape[1])):
-            x = like(tile, load(tile, j * WIDTH))
+            x = load_own(tile, j * WIDTH)
             a, b, c = fused(x, filled(x, wa[j]), a), fused(x, filled(x, wb[j]), b), fused(x, filled(x, wc[j]), c)
             d, e = fused(x, filled(x, wd[j]), d), fused(x, filled(x, we[j]), e)
             if k == 0:
@@ -158,7 +159,7 @@ def _name_rows(
         size = np.sqrt(_find_leaders(X, start, copy, bias, tile, found)) + FLOOR
         clear, unsure = like(found, spread(rate * (size * reach + offset))), False
         for row in range(0, _STRETCH, WIDTH):
-            leaders, leads = like(found, load(found, row)), like(found, load(found, _STRETCH + row))
+            leaders, leads = load_own(found, row), load_own(found, _STRETCH + row)
             unsure |= store_whole(winners, start + row, if_above(leads, clear, leaders, filled(leads, -1.0)))
         i = start + _STRETCH
         for row in range(start, i if unsure else start):

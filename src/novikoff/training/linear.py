@@ -38,7 +38,7 @@ class Model(ABC):
         """The classes that `predict` gives, sooner."""
         parts = []
         for start, X in self._slices(cells):
-            winners = self._without_scores(floats(X))
+            winners = self._without_scores(X)
             parts.append(self._checked(X, start, cells)[1] if winners is None else winners)
         return stack(parts)
 
@@ -48,10 +48,11 @@ class Model(ABC):
 
     def _slices(self, cells: Cells) -> Iterable[tuple[int, Matrix]]:
         whole = self.is_linear and cells.in_place  # Joining slices costs as much as scoring short rows.
-        return [(0, cells.rows())] if whole else slices(cells, columns_too=self.is_linear)
+        parts = [(0, cells.rows())] if whole else slices(cells, columns_too=self.is_linear)
+        return ((start, floats(X)) for start, X in parts)
 
     def _checked(self, X: Matrix, start: int, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
-        scores, winners, finite = self.evaluate(floats(X))
+        scores, winners, finite = self.evaluate(X)
         if not finite:
             require_finite(X, start, cells.names)
             raise InputError(f"The score of row {start + np.isfinite(scores).all(axis=1).argmin()} overflowed a float.")
