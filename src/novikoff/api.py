@@ -34,7 +34,7 @@ def objection_to(certificate: Certificate, X: Any, y: Any, formula: str | None, 
     try:
         family = FAMILIES[FAMILIES.index(certificate["family"])]
         dropped = read_positions(certificate["dropped"], 2**62)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return "The certificate is damaged: it lacks a valid family or list of dropped rows."
     design = design_of(X, y, formula, data, family, None, "drop" if len(dropped) else "raise", dropped)
     if list(design.sides) != certificate.get("sides") or design.dropped.tolist() != dropped.tolist():

@@ -26,7 +26,7 @@ def verify(
     try:
         ReadOptions(**stored.get("reading", {}))  # Which also keeps a certificate from naming a scheduler.
         how = stored.get("reading", {}) | reading
-    except (TypeError, ValueError, AttributeError, OverflowError):
+    except TypeError, ValueError, AttributeError, OverflowError:
         raise InputError("The certificate is damaged: its reading options are not valid.") from None
     if stored.get("claim") == "separation":
         if stored.get("formula") and formula is None:  # A formula is code, so only the user may supply it.

@@ -101,7 +101,7 @@ class DaskFrameSource(FrameSource):
         if y is not None and getattr(y, "npartitions", None) != len(frames):
             raise InputError("y must be a column's name, or a Dask series with the same partitions as X.")
         labels = [None] * len(frames) if y is None else y.to_delayed()
-        return DaskParts(list(map(dask.delayed(_sheet), frames, labels)), lambda sheet: len(sheet.lines))
+        return DaskParts(list(map(dask.delayed(_sheet), frames, labels, strict=True)), lambda sheet: len(sheet.lines))
 
     def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
         visit = dask.delayed(lambda part: function(part) if len(part) else like, pure=False)

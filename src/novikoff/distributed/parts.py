@@ -39,7 +39,7 @@ class DaskParts(Parts):
 
     def reduce(self, visit: Callable[[Any, int], T], combine: Callable[[list[T]], T], starts: np.ndarray) -> T:
         report("Scanning on the workers")
-        level = list(map(dask.delayed(visit, pure=False), self._delayed, starts.tolist()))
+        level = list(map(dask.delayed(visit, pure=False), self._delayed, starts.tolist(), strict=False))
         while len(level) > 1:
             level = [
                 dask.delayed(combine, pure=False)(level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)

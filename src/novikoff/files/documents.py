@@ -24,7 +24,7 @@ def read_document(path: FilePath, name: str, version: int) -> dict[str, Any]:
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         what = name.removeprefix("novikoff-")
         raise InputError(f"{path} is not a Novikoff {what}, or is damaged: it is not valid JSON.") from None
     try:

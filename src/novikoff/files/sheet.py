@@ -19,7 +19,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     semicolons: bool = False  # Where they part the cells, 1.234 may well be a thousand.
 
-    def take(self, wanted: np.ndarray) -> "Sheet":
+    def take(self, wanted: np.ndarray) -> Sheet:
         return replace(self, frame=self.frame.filter(wanted), lines=self.lines[wanted])
 
     def error(self, column: pl.Series, rows: Any, problem: str) -> InputError:

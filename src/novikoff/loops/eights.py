@@ -25,7 +25,7 @@ def _shuffled(builder: Any, parts: list[Any], places: list[int]) -> list[Any]:
 def folded(builder: Any, parts: list[Any], add: Any) -> Any:
     """One vector of the sums of eight."""
     for halves in _ROUNDS:
-        parts = list(map(add, *(_shuffled(builder, parts, half) for half in halves)))
+        parts = list(map(add, *(_shuffled(builder, parts, half) for half in halves), strict=True))
     return parts[0]
 
 

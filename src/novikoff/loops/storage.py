@@ -1,7 +1,7 @@
 """The forms in which compiled loops take rows and weights."""
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Gram(NamedTuple):
     values: np.ndarray
 
 
-Rows: TypeAlias = Any  # A C-ordered 2-D array, a Csr or a Gram.
+type Rows = Any  # A C-ordered 2-D array, a Csr or a Gram.
 
 
 def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:

@@ -11,9 +11,8 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _CELLS_PER_THREAD = 3 * 2**18  # Less work would not repay starting a thread.
 _MOST_THREADS = 8  # Memory cannot feed more.
 _CORES = os.cpu_count() or 1
@@ -45,7 +44,7 @@ def _threads_for(n_cells: float) -> int:
     return max(1, min(*limits, _MOST_THREADS, int(n_cells // _CELLS_PER_THREAD)))
 
 
-def shared(task: Callable[[int, int], T], length: int, n_cells: float) -> list[T]:
+def shared[T](task: Callable[[int, int], T], length: int, n_cells: float) -> list[T]:
     """Call the task on consecutive ranges that cover `length`."""
     count = _threads_for(n_cells)
     if count == 1:

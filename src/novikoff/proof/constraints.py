@@ -23,7 +23,7 @@ class Constraints(NamedTuple):
     rival: np.ndarray
     X: Matrix
 
-    def take(self, places: Any) -> "Constraints":
+    def take(self, places: Any) -> Constraints:
         return Constraints(self.ids[places], self.own[places], self.rival[places], self.X[places])
 
 

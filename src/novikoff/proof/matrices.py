@@ -7,14 +7,14 @@ integers or, where no machine type holds them exactly, Python numbers (dtype obj
 import numbers
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from novikoff.proof.errors import InputError
 
-Matrix: TypeAlias = Any
+type Matrix = Any
 EXACT_INTEGERS = 2**53
 
 
@@ -159,7 +159,7 @@ def _checked_objects(X: np.ndarray) -> np.ndarray:
             if isinstance(value, str | bytes):
                 raise TypeError
             rounded[row, column] = np.nan if value is None else float(value)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             shown = "a number too large for a float" if isinstance(value, numbers.Rational) else repr(value)
             raise InputError(f"X must hold numbers, but row {row}, column {column} is {shown}.") from None
         if isinstance(value, numbers.Rational | Decimal):

@@ -22,7 +22,7 @@ class Block(NamedTuple):
     X: Matrix
     labels: np.ndarray  # Positions in the table's classes, as int32.
 
-    def without(self, rows: np.ndarray) -> "Block":
+    def without(self, rows: np.ndarray) -> Block:
         """The same block, in which these ascending rows of the table take no part."""
         labels = self.labels.copy()
         first, last = np.searchsorted(rows, [self.start, self.start + len(labels)])
@@ -43,7 +43,7 @@ class Table(ABC):
     def blocks(self) -> Iterator[Block]:
         """Every row, in order."""
 
-    def without(self, rows: Any) -> "Table":
+    def without(self, rows: Any) -> Table:
         """The same table, with positions unchanged, in which these rows take no part."""
         if len(rows):
             raise InputError("Leaving rows out needs a table that is in memory.")
@@ -77,7 +77,7 @@ class MemoryTable(Table):
         for start, X in slices(self.cells):
             yield Block(start, X, self.labels[start : start + X.shape[0]])
 
-    def without(self, rows: Any) -> "MemoryTable":
+    def without(self, rows: Any) -> MemoryTable:
         labels = self.labels.copy()
         labels[rows] = LEFT_OUT
         return MemoryTable(self.cells, self.classes, labels)

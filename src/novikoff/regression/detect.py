@@ -136,5 +136,5 @@ def _overlap_evidence(cone: Cone, aliases: Aliases) -> dict[str, Any]:
         "separated": named(cone.separated),
         "basis": named(basis.ids),
         "helpers": named(helpers.ids) | {"weights": store_numbers(weights)},
-        "recipes": list(map(recipe, aliases.columns, aliases.recipes)),
+        "recipes": list(map(recipe, aliases.columns, aliases.recipes, strict=True)),
     }

@@ -32,7 +32,7 @@ def named_rows(rows: Any, lines: Any, most: int = 12) -> str:
 def columns_of(rows: list[list[str]]) -> str:
     """Cells as a table of aligned text."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 def large(number: float) -> str:

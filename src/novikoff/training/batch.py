@@ -62,5 +62,5 @@ class Updates(NamedTuple):
     vectors: np.ndarray
     steps: np.ndarray
 
-    def take(self, places: np.ndarray | slice) -> "Updates":
+    def take(self, places: np.ndarray | slice) -> Updates:
         return Updates(*(part[places] for part in self))

@@ -50,7 +50,7 @@ class Training(Reportable):
     def n_iter(self) -> int:
         return len(self.mistakes)
 
-    def detached(self) -> "Training":
+    def detached(self) -> Training:
         """The same result, without its hold on the training rows."""
         verdict = self.verdict
         if isinstance(verdict, VerdictTable):

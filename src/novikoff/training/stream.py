@@ -63,7 +63,7 @@ class Stream:
             known = classes is None or self._sides.keys() >= set(
                 classes.tolist() if type(classes) is np.ndarray else classes
             )
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             return False
         if known and len(X) == 1:
             self.learner.learn(Batch(X, sides), _ONLY_ROW)

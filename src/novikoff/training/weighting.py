@@ -24,7 +24,8 @@ def row_weights_of(classes: np.ndarray, labels: np.ndarray, class_weight: Any, s
         return None
     own = np.ones(len(labels))
     if sample_weight is not None:
-        own[:] = sample_weight if np.isscalar(sample_weight) else as_column(sample_weight, len(labels), "sample_weight")
+        scalar = np.isscalar(sample_weight)
+        own[:] = sample_weight if scalar else as_column(sample_weight, len(labels), "sample_weight")
     by_class = np.ones(len(classes))
     if isinstance(class_weight, dict):
         names = plain(classes)
