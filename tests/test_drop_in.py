@@ -1,4 +1,6 @@
+import copyreg
 import inspect
+import io
 import pickle
 
 import datasets
@@ -15,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import novikoff as nk
+from novikoff.loops.penalty import Penalty
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 WEIGHTS_ARE_NOT_REPEATS = dict.fromkeys(
@@ -40,8 +43,8 @@ def test_every_parameter_and_method_is_there():
     assert public - inherited_but_unused <= set(dir(nk.Perceptron().fit(X, y)))
 
 
-def noisy(n_classes):
-    random = np.random.default_rng(n_classes)
+def noisy(n_classes, seed=0):
+    random = np.random.default_rng(n_classes + 10 * seed)
     X = random.normal(size=(200, 20)) * (random.random((200, 20)) < 0.6)
     return X, (X[:, :n_classes] + random.normal(size=(200, n_classes))).argmax(axis=1), random.random(200)
 
@@ -80,6 +83,42 @@ def test_penalised_sparse_rows_match_dense_ones(penalty):
         nk.Perceptron(penalty=penalty, alpha=0.01, max_iter=5).fit(form(X), y) for form in (np.asarray, csr)
     )
     assert sparse.coef_ == pytest.approx(dense.coef_, abs=1e-10)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("penalty", ["l2", "l1", "elasticnet"])
+def test_tol_with_a_penalty_stops_where_scikit_learn_does(penalty, n_classes):
+    for seed in range(30):
+        X, y, sample_weight = noisy(n_classes, seed)
+        options = {"penalty": penalty, "tol": 1e-3, "max_iter": 200, "shuffle": False, "eta0": (1.0, 0.3)[seed % 2]}
+        options["alpha"] = (1e-4, 1e-3, 1e-2, 0.1, 2.0)[seed % 5]  # The last two make the common scale start afresh.
+        options["class_weight"] = {1: 3.0} if seed % 4 == 0 else None
+        given = {"sample_weight": sample_weight * (sample_weight > 0.3)} if seed % 3 == 0 else {}
+        start = X[: n_classes if n_classes > 2 else 1] * (seed % 7 < 2)
+        ours = nk.Perceptron(multi_class="ovr", **options).fit(X, y, start, **given)
+        theirs = Peer(**options).fit(X, y, start.copy(), **given)
+        assert ours.n_iter_ == theirs.n_iter_, seed
+        assert np.array_equal(ours.coef_, theirs.coef_), seed
+
+
+@pytest.mark.parametrize(("n_classes", "multi_class"), [(2, "joint"), (4, "joint"), (4, "ovr")])
+def test_tol_with_l2_stops_sparse_rows_where_it_stops_dense_ones(n_classes, multi_class):
+    for seed in range(12):
+        X, y, _ = noisy(n_classes, seed)
+        options = {"penalty": "l2", "alpha": (1e-4, 1e-2, 0.1)[seed % 3], "multi_class": multi_class}
+        dense, sparse = (nk.Perceptron(**options).fit(form(X), y) for form in (np.asarray, csr))
+        assert sparse.n_iter_ == dense.n_iter_, seed
+
+
+def test_a_pickle_whose_penalty_has_no_norms_goes_on_learning():
+    class WithoutNorms(pickle.Pickler):
+        def reducer_override(self, value):
+            return (copyreg.__newobj__, (Penalty, *value[:4])) if type(value) is Penalty else NotImplemented
+
+    X, y, _ = noisy(2)
+    model, file = nk.Perceptron(penalty="elasticnet", alpha=0.01, shuffle=False).partial_fit(X, y), io.BytesIO()
+    WithoutNorms(file).dump(model)
+    assert np.array_equal(pickle.loads(file.getvalue()).partial_fit(X, y).coef_, model.partial_fit(X, y).coef_)
 
 
 def test_warm_start_and_starting_weights():

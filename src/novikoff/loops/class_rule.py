@@ -5,7 +5,7 @@ import numpy as np
 from novikoff.loops.class_estimates import estimate_classes, ranked, refresh_class
 from novikoff.loops.class_sketch import ClassSketch
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
+from novikoff.loops.penalty import Penalty, after_add, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming
 from novikoff.loops.rows import add_row, reference_dot
 from novikoff.loops.rule import BROKEN, UNSURE, WRONG, glance, judge, note_update, step_size
@@ -90,6 +90,7 @@ def sweep_classes(
         for place in range(first, count):
             note = notes[place]
             add_row(X, i, note.step / scale, W[note.vector])
+            after_add(penalty, X, i, note.step, W[note.vector], note.vector)
             bias[note.vector] += note.step * x0
             reach = max(reach, refresh_class(X, W, copy, note.vector))
         after_update(penalty, X, i, W)

@@ -10,6 +10,7 @@ import numpy as np
 
 from novikoff.loops.compiler import chosen_by_type, inlined
 from novikoff.loops.lanes import WIDTH, load, spread, store
+from novikoff.loops.norms import Norms, absorb_scale, count_visit, measure
 from novikoff.loops.rows import cell, extent, is_dense
 from novikoff.loops.storage import Rows
 
@@ -19,6 +20,7 @@ class Penalty(NamedTuple):
     decay: float
     l1: float
     paid: np.ndarray  # One row per weight vector.
+    norms: Norms | None = None  # Only `tol` needs them. The default also opens pickles that have none.
 
 
 @inlined
@@ -52,6 +54,7 @@ def before_score(penalty: Penalty | None, X: Rows, i: int, W: np.ndarray) -> flo
     if penalty is None:
         return 1.0
     _catch_up(penalty, X, i, W)
+    count_visit(penalty.norms, penalty.state[0])
     return penalty.state[0]
 
 
@@ -63,8 +66,15 @@ def before_update(penalty: Penalty | None, W: np.ndarray) -> float:
     if penalty.state[0] < 1e-9:
         for position in range(0, W.size, WIDTH):
             store(W, position, load(W, position) * spread(penalty.state[0]))
+        absorb_scale(penalty.norms, penalty.state[0])
         penalty.state[0] = 1.0
     return penalty.state[0]
+
+
+@inlined
+def after_add(penalty: Penalty | None, X: Rows, i: int, step: float, w: np.ndarray, vector: int) -> None:
+    if penalty is not None and step != 0.0:
+        measure(penalty.norms, X, i, w, vector)
 
 
 @inlined

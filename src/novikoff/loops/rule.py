@@ -16,7 +16,7 @@ import numpy as np
 from novikoff.loops.class_sketch import ClassSketch, is_sketched, redraw, sketched_dots
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.estimates import EPSILON, TINY, bounded_dot
-from novikoff.loops.penalty import Penalty, after_update, before_score, before_update
+from novikoff.loops.penalty import Penalty, after_add, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming
 from novikoff.loops.rows import add_row, reference_dot
 from novikoff.loops.storage import Rows
@@ -92,6 +92,7 @@ def sweep(
         if found == WRONG:
             step = y * step_size(rate, row_weights, i)
             add_row(X, i, step / scale, w)
+            after_add(penalty, X, i, step, w, 0)
             bias[0] = b = b + step * x0
             count = note_update(notes, count, visit, 0, step)
             if sketch is not None:

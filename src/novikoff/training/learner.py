@@ -7,6 +7,7 @@ import numpy as np
 
 from novikoff.loops.class_rule import sweep_classes
 from novikoff.loops.lanes import WIDTH
+from novikoff.loops.norms import norms_of
 from novikoff.loops.penalty import Penalty
 from novikoff.loops.rule import NOTE, sweep
 from novikoff.loops.screened_rule import screened_sweep
@@ -51,7 +52,8 @@ class Learner:
         if settings.penalised:
             decay = max(0.0, 1.0 - (1.0 - settings.l1_share) * settings.eta0 * settings.alpha)
             l1 = float(settings.l1_share * settings.eta0 * settings.alpha)
-            self.penalty = Penalty(np.array([1.0, 0.0]), decay, l1, np.zeros((self.n_vectors, self.n_columns)))
+            norms = None if self.losses is None else norms_of(self.model.coef)
+            self.penalty = Penalty(np.array([1.0, 0.0]), decay, l1, np.zeros((self.n_vectors, self.n_columns)), norms)
 
     def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
         """Visit these rows. Returns the sweep's notes, whose visits count from the start of `order`."""
@@ -100,6 +102,17 @@ class Learner:
                 see(batch, updates)
         self.n_visits += len(order)
         self.n_updates += len(notes) >> self.joint
+
+    def take_objective(self) -> np.ndarray:
+        """For each group of vectors, the loss plus the penalty, summed over the visits since the last call."""
+        assert self.losses is not None
+        objective, self.losses[:] = self.losses.copy(), 0.0
+        if self.penalty and (norms := self.penalty.norms):
+            share = self.settings.l1_share
+            squares, sizes = norms.totals.reshape(self.n_groups, -1, 2).sum(axis=1).T
+            objective += self.settings.alpha * ((1 - share) / 2 * squares + share * sizes)
+            norms.totals[:] = 0.0
+        return objective
 
     def stop(self, group: int) -> None:
         """This class is done, while the others go on."""

@@ -103,15 +103,9 @@ class _Plateau:
         return np.flatnonzero(self.waited >= settings.n_iter_no_change)
 
     def _cost(self, n_rows: int) -> np.ndarray:
-        learner, settings = self.learner, self.learner.settings
+        learner = self.learner
         if self.validation is not None:
             (rows, sides), batch = self.validation, self.course.batch
             weights = None if batch.row_weights is None else batch.row_weights[rows, 1]
             return np.average(errors_of(learner.scores(batch, rows), sides, learner.joint), 0, weights)
-        assert learner.losses is not None
-        cost, learner.losses[:] = learner.losses / n_rows, 0.0
-        if settings.penalised:
-            coef = learner.last()[:, :-1].reshape(learner.n_groups, -1)
-            norms = (1 - settings.l1_share) / 2 * coef**2 + settings.l1_share * np.abs(coef)
-            cost += settings.alpha * norms.sum(axis=1)
-        return cost
+        return learner.take_objective() / n_rows
