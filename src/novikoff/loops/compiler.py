@@ -10,6 +10,8 @@ import numba
 from numba.core import event
 from numba.extending import overload, register_jitable
 
+from novikoff.loops.cache import ForgivingCache
+
 # Loops allocate nothing, so reference counting is off: its atomics cost more than a short row does.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 _INLINED = {**_OPTIONS, "forceinline": True}
@@ -22,7 +24,7 @@ def compiled(function: Callable[..., Any]) -> Any:
     function.__qualname__ += f"_{_SOURCES:08x}"
     loop = numba.njit(nogil=True, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile on every run.
-        loop.enable_caching()
+        loop._cache = ForgivingCache(function)
     return loop
 
 
