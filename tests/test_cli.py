@@ -1,14 +1,33 @@
 import json
+import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
+from novikoff.cli.app import app
 from novikoff.files.writing import replacing
+from novikoff.loops.compiler import compiled
 from novikoff.training.orders import held_out
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and /dev/stdin")
+
+
+@pytest.fixture
+def trained(run, examples):
+    """The folder holds in.csv, and m.json trained on it."""
+    Path("in.csv").write_bytes((examples / "and.csv").read_bytes())
+    run("train", "in.csv", "-o", "m.json")
+
+
+def launch(command, **options):
+    """A real process, for what depends on real streams."""
+    words = [sys.executable, "-m", "novikoff", *command.split()]
+    return subprocess.run(words, text=True, **{"stderr": subprocess.PIPE} | options)
 
 
 def test_train_reports_the_run_and_the_bound(run, examples):
@@ -74,6 +93,139 @@ def test_no_command_overwrites_its_input(run, examples):
     assert Path("and.csv").read_bytes() == original
 
 
+@on_linux
+@pytest.mark.usefixtures("trained")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "predict m.json - -o in.csv",
+        "train - -o in.csv",
+        "train - --report in.csv",
+        "train - -o hard.csv",
+        "check - --certificate in.csv",
+        "check - --report in.csv",
+        "diagnose - --certificate in.csv",
+        "diagnose - --report in.csv",
+        "train in.csv -o hard.csv",
+    ],
+)
+def test_no_command_overwrites_the_file_behind_standard_input(monkeypatch, capsys, command):
+    Path("hard.csv").hardlink_to("in.csv")
+    original = Path("in.csv").read_bytes()
+    with open("in.csv") as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert app(command.split(), standalone_mode=False) == 2
+    assert "would overwrite" in capsys.readouterr().err
+    assert Path("in.csv").read_bytes() == Path("hard.csv").read_bytes() == original
+
+
+@on_linux
+@pytest.mark.usefixtures("trained")
+@pytest.mark.parametrize(("command", "status"), [("train /dev/stdin -o in.csv", 2), ("train - -o m.json", 0)])
+def test_redirected_input_guards_only_its_own_file(command, status):
+    original = Path("in.csv").read_bytes()
+    with open("in.csv") as file:
+        assert launch(command, stdin=file).returncode == status
+    assert Path("in.csv").read_bytes() == original
+
+
+@on_linux
+@pytest.mark.usefixtures("trained")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train in.csv -o /dev/full",
+        "check in.csv --certificate /dev/full",
+        "check in.csv --report /dev/full",
+        "predict m.json in.csv -o /dev/full",
+        "predict m.json in.csv -o full.parquet",
+    ],
+)
+def test_a_file_on_a_full_disk(run, command):
+    Path("full.parquet").symlink_to("/dev/full")
+    result = run(*command.split())
+    assert result.exit_code == 2
+    assert f"Cannot write {command.split()[-1]}: No space left on device." in result.stderr
+
+
+@on_linux
+@pytest.mark.usefixtures("trained")
+@pytest.mark.parametrize("command", ["check in.csv --json", "predict m.json in.csv", "--help"])
+def test_standard_output_on_a_full_disk(command):
+    with open("/dev/full", "w") as full:
+        result = launch(command, stdout=full)
+    assert (result.returncode, result.stderr) == (2, "Error: Cannot write the output: No space left on device.\n")
+
+
+@on_linux
+@pytest.mark.parametrize("command", ["--version", "check --no-such-option"])
+def test_both_streams_on_a_full_disk(command):
+    with open("/dev/full", "w") as full:
+        assert launch(command, stdout=full, stderr=full).returncode == 2
+
+
+@on_linux
+@pytest.mark.usefixtures("trained")
+def test_unbuffered_output_that_is_cut_short(monkeypatch):
+    import resource
+
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    with open("out.csv", "w") as file:
+        result = launch(
+            "predict m.json in.csv", stdout=file, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (12, 12))
+        )
+    assert result.returncode == 2
+    assert "File too large" in result.stderr
+
+
+@on_linux
+@pytest.mark.usefixtures("trained")
+@pytest.mark.parametrize("command", ["--version", "predict m.json in.csv", "predict m.json in.csv -o out.parquet"])
+def test_a_closed_pipe_ends_quietly(command):
+    Path("out.parquet").symlink_to("/dev/stdout")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as pipe:
+        result = launch(command, stdout=pipe)
+    assert (result.returncode, result.stderr) == (141, "")
+
+
+@pytest.fixture
+def new_loop(tmp_path, monkeypatch):
+    """Makes the same loop again, as a new process would, with its cache in the temporary folder."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return lambda: compiled(lambda x: x + x)
+
+
+@pytest.mark.parametrize("share_left", [0, 0.5])
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_heals(new_loop, tmp_path, pattern, share_left):
+    new_loop()(1)
+    (file,) = tmp_path.rglob(pattern)
+    os.truncate(file, int(share_left * file.stat().st_size))
+    assert new_loop()(2) == 4
+    assert (healed := new_loop())(3) == 6
+    assert healed.stats.cache_hits
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_cache_that_can_be_neither_read_nor_written(new_loop, tmp_path, pattern):
+    new_loop()(1)
+    (file,) = tmp_path.rglob(pattern)
+    file.unlink()
+    file.mkdir()  # Unlike a file mode, this stops root too.
+    assert new_loop()(2) == 4
+
+
+def test_a_cache_whose_index_points_at_code_for_other_types(new_loop, tmp_path):
+    """As when the disk fills between the index and the data."""
+    loop = new_loop()
+    loop(1), loop(1.0)
+    for_integers, for_floats = sorted(tmp_path.rglob("*.nbc"))
+    for_floats.write_bytes(for_integers.read_bytes())
+    assert new_loop()(0.75) == 1.5
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     def interrupted_write():
         with replacing(tmp_path / "model") as file:
@@ -88,7 +240,6 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_long_work_shows_progress_and_stops_cleanly_on_ctrl_c(examples, monkeypatch):
-    import os
     import pty
 
     monkeypatch.setenv("TERM", "xterm")

@@ -1,6 +1,7 @@
 """The program: its commands, and how it ends."""
 
 import contextlib
+import errno
 import importlib.util
 import inspect
 import os
@@ -12,8 +13,9 @@ import typer
 
 import novikoff
 from novikoff.cli import check, diagnose, options, predict, train, verify
-from novikoff.cli.output import Status, showing_progress
+from novikoff.cli.output import Status, showing_progress, tell
 from novikoff.proof.errors import InputError, NotSeparableError
+lazy from novikoff.distributed.parts import connected
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -30,7 +32,7 @@ def _novikoff(
 ) -> None:
     """Perceptrons that finish with a proof.
 
-    Exit status: 0 answered, 1 a certificate or --expect failed, 2 bad input, 3 undecided.
+    Exit status: 0 answered, 1 a certificate or --expect failed, 2 bad input or a failed write, 3 undecided.
     """
 
 
@@ -39,8 +41,6 @@ def _cluster(address: str | None) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
     if importlib.util.find_spec("distributed") is None:
         raise InputError("--scheduler needs Dask. Install Novikoff with its dask extra.")
-    from novikoff.distributed.parts import connected
-
     return connected(address)
 
 
@@ -55,16 +55,16 @@ def _add(command: Callable[..., Status]) -> None:
             with showing_progress(), _cluster(reading.get("scheduler")):
                 status = command(reading=reading, **given)
         except InputError as error:
-            print(f"Error: {error}", file=sys.stderr)
+            tell(f"Error: {error}")
             status = Status.BAD_INPUT
         except NotSeparableError as error:  # A margin is only asked of separable rows, so the budget ran out.
-            print(error, file=sys.stderr)
+            tell(str(error))
             status = Status.UNDECIDED
         except MemoryError:
-            print("Error: there is not enough memory for this table.", file=sys.stderr)
+            tell("Error: there is not enough memory for this table.")
             status = Status.BAD_INPUT
         except KeyboardInterrupt:
-            print("Interrupted.", file=sys.stderr)
+            tell("Interrupted.")
             status = Status.INTERRUPTED
         raise typer.Exit(status)
 
@@ -81,13 +81,43 @@ for _command in train.train, predict.predict, check.check, verify.verify, diagno
 def _on_unraisable(problem: Any) -> None:
     """Python would print and then ignore a Ctrl-C that lands in one of the compiler's callbacks."""
     if problem.exc_type is KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr, flush=True)
+        tell("Interrupted.")
         os._exit(Status.INTERRUPTED)
     sys.__unraisablehook__(problem)
 
 
+def _run_app() -> None:
+    """End with SystemExit, or with the OSError that stopped the output."""
+    try:
+        app(prog_name="novikoff")
+    except SystemExit as ending:
+        if isinstance(ending.__context__, BrokenPipeError):  # Typer would exit with 1, which means a failed proof.
+            raise ending.__context__ from None
+        sys.stdout.flush()
+        raise
+
+
+def _drop_unwritten() -> None:
+    """Python would try once more as it exits, and then complain and change the status."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def main() -> None:
     sys.unraisablehook = _on_unraisable
-    for stream in sys.stdout, sys.stderr:
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    app(prog_name="novikoff")
+    # Buffered even under PYTHONUNBUFFERED, where a write that the disk cuts short would raise no error.
+    sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, errors="replace", closefd=False)  # noqa: SIM115
+    sys.stderr.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        _run_app()
+    except BrokenPipeError:
+        sys.exit(Status.CLOSED_PIPE)
+    except OSError as error:
+        no_room = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        tell(f"Error: Cannot write the output: {error.strerror}." if no_room else f"Error: {error}")
+        sys.exit(Status.BAD_INPUT)
+    finally:
+        _drop_unwritten()

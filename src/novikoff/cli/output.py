@@ -10,6 +10,12 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+
+lazy from novikoff.loops.compiler import on_compile
+lazy from novikoff.loops.progress import watching
+
 
 class Status(enum.IntEnum):
     ANSWERED = 0
@@ -17,6 +23,7 @@ class Status(enum.IntEnum):
     BAD_INPUT = 2
     UNDECIDED = 3
     INTERRUPTED = 130
+    CLOSED_PIPE = 141  # What a shell reports for any other program that `| head` cuts short.
 
 
 def plain_data(value: Any) -> Any:
@@ -37,6 +44,12 @@ def answer(as_json: bool, data: Any, text: list[str]) -> None:
     print(json.dumps(plain_data(data)) if as_json else "\n".join(text))
 
 
+def tell(message: str) -> None:
+    """Standard error may be on a full disk too, and that must not change the exit status."""
+    with contextlib.suppress(OSError):
+        print(message, file=sys.stderr, flush=True)
+
+
 class _Bar:
     """A progress bar that appears on a terminal once the work has lasted a second."""
 
@@ -48,9 +61,6 @@ class _Bar:
         if self.progress is None:
             if time.monotonic() - self.started < 1 or not sys.stderr.isatty():
                 return
-            from rich.console import Console
-            from rich.progress import Progress
-
             self.progress, self.stage = Progress(console=Console(stderr=True), transient=True), ""
             self.progress.start()
         if stage != self.stage:
@@ -62,7 +72,7 @@ class _Bar:
     def note_compiling(self) -> None:
         if not self.compiling:
             self.compiling = True
-            print("Compiling for this machine. Later runs will skip this.", file=sys.stderr)
+            tell("Compiling for this machine. Later runs will skip this.")
 
     def close(self) -> None:
         if self.progress is not None:
@@ -75,8 +85,5 @@ _bar = _Bar()
 
 @contextlib.contextmanager
 def showing_progress() -> Iterator[None]:
-    from novikoff.loops.compiler import on_compile
-    from novikoff.loops.progress import watching
-
     with contextlib.closing(_bar), watching(_bar.update), on_compile(_bar.note_compiling):
         yield

@@ -1,9 +1,11 @@
 """Write predictions as CSV or Parquet."""
 
+import re
 from collections.abc import Iterable
 from typing import BinaryIO
 
 import polars as pl
+lazy from polars.io.plugins import register_io_source
 
 from novikoff.proof.labels import as_number
 from novikoff.separability.wording import shown
@@ -22,11 +24,10 @@ def write_csv(parts: Iterable[pl.DataFrame], classes: tuple[str, ...], file: Bin
         part = part.rename(shown) if file.isatty() else part
         # A lone empty cell is quoted, since readers skip an empty line and would lose the row.
         file.write(part.write_csv(include_header=place == 0, null_value='""' if part.width == 1 else "").encode())
+    file.flush()
 
 
 def write_parquet(parts: Iterable[pl.DataFrame], file: BinaryIO) -> None:
-    from polars.io.plugins import register_io_source
-
     parts = iter(parts)
     first = next(parts)
     errors: list[BaseException] = []
@@ -38,6 +39,10 @@ def write_parquet(parts: Iterable[pl.DataFrame], file: BinaryIO) -> None:
         except Exception as error:  # Polars would bury it in an error of its own.
             errors.append(error)
 
-    register_io_source(batches, schema=first.schema).sink_parquet(file)  # type: ignore[arg-type]
+    try:
+        register_io_source(batches, schema=first.schema).sink_parquet(file)  # type: ignore[arg-type]
+    except (pl.exceptions.PolarsError, OSError) as error:  # Polars keeps the system's error only as text.
+        cause = re.search(r"([^:]+) \(os error (\d+)\)", str(error))
+        raise (OSError(int(cause[2]), cause[1].strip()) if cause else OSError(error)) from None
     if errors:
         raise errors[0]
