@@ -3,9 +3,9 @@
 import tracemalloc
 
 import datasets
-import mlpack
 import numpy as np
 from harness import Comparison, check, target, timed
+from older_python import timed_in_older_python
 from sklearn.linear_model import Perceptron as Peer
 from sklearn.svm import SVC
 
@@ -38,7 +38,7 @@ def many_classes(folder):
             on_mnist += [theirs / ours] if "MNIST" in name else []
         if X.dtype == np.float64 and isinstance(X, np.ndarray):  # mlpack runs the joint rule, in file order.
             ours, _ = timed(lambda: nk.Perceptron(max_iter=PASSES, shuffle=False).fit(X, y))
-            theirs, _ = timed(lambda: mlpack.perceptron(training=X, labels=y, max_iterations=PASSES))
+            theirs, _ = timed_in_older_python("mlpack_perceptron", X, y, PASSES)
             others.append((name, ours, theirs))
     table.finish(mean=12)
     if on_mnist:

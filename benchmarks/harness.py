@@ -1,28 +1,13 @@
 """Time contenders side by side, and print how they compare."""
 
-import math
-import time
+from functools import partial
 from statistics import geometric_mean
+
+from timing import best_time
 
 from novikoff.loops.compiler import on_compile
 
-
-def timed(job, seconds=0.5, most=25):
-    """The best time of several runs, and the answer. A first run that had to compile does not count."""
-    best, spent, runs, warmed = math.inf, 0.0, 0, False
-    while runs < 2 or (spent < seconds and runs < most):
-        compilations = []
-        with on_compile(lambda: compilations.append(1)):
-            start = time.perf_counter()
-            answer = job()
-            taken = time.perf_counter() - start
-        if compilations and not warmed:
-            warmed = True
-            continue
-        best, spent, runs = min(best, taken), spent + taken, runs + 1
-        if taken > 5:
-            break
-    return best, answer
+timed = partial(best_time, on_compile=on_compile)
 
 
 def check(condition, message):
@@ -57,6 +42,9 @@ class Comparison:
         print(f"| {case} | {duration(ours)} | {duration(peer)} | {peer / ours:.3g} | {note} |", flush=True)
 
     def finish(self, mean=None, least=None):
+        if not self.ratios:
+            print("\nNo peer ran, so there are no ratios.", flush=True)
+            return
         average, lowest = geometric_mean(self.ratios), min(self.ratios)
         print()
         target("Geometric mean", average, at_least=mean)

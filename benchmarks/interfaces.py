@@ -9,11 +9,11 @@ from pathlib import Path
 
 import datasets
 import mantissa_perceptron
-import mlpack
 import numpy as np
 import pandas as pd
 import polars as pl
 from harness import Comparison, check, target, timed
+from older_python import timed_in_older_python
 from sklearn.linear_model import Perceptron as Peer
 
 import novikoff as nk
@@ -28,15 +28,12 @@ def dense_peers(folder):
     for n_rows, n_columns in (5_000, 50), (100_000, 20), (50_000, 500), (1_000_000, 50):
         X, y = datasets.gaussian(n_rows, n_columns, flipped=0.05)
         narrow = X.astype(np.float32)
-        contenders = {
-            "mlpack": (X, lambda: mlpack.perceptron(training=X, labels=y, max_iterations=10)),
-            "mantissa, float32": (
-                narrow,
-                lambda: mantissa_perceptron.Perceptron(epochs=10, shuffle=False).fit(narrow, y),
-            ),
-        }
-        theirs, name = min((timed(run)[0], name) for name, (_, run) in contenders.items())
-        ours, model = timed(lambda: nk.Perceptron(max_iter=10, shuffle=False).fit(contenders[name][0], y))
+        mantissa, _ = timed(lambda: mantissa_perceptron.Perceptron(epochs=10, shuffle=False).fit(narrow, y))
+        mlpack, _ = timed_in_older_python("mlpack_perceptron", X, y, 10)
+        theirs, name, rows = (
+            (mlpack, "mlpack", X) if mlpack and mlpack < mantissa else (mantissa, "mantissa, float32", narrow)
+        )
+        ours, model = timed(lambda: nk.Perceptron(max_iter=10, shuffle=False).fit(rows, y))
         check(model.score(X, y) > 0.7, "the fit is poor")
         table.add(f"{n_rows:,} x {n_columns}", ours, theirs, name)
     table.finish(mean=2)
