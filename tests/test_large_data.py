@@ -13,15 +13,15 @@ import pytest
 from distributed import Client, LocalCluster
 
 import novikoff as nk
-from novikoff.files import pieces
+from novikoff.files import partitions
 from novikoff.loops.progress import watching
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
 @pytest.fixture(autouse=True)
-def _small_pieces(monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 40_000)
+def _small_partitions(monkeypatch):
+    monkeypatch.setattr(partitions, "PARTITION_BYTES", 40_000)
 
 
 @pytest.fixture(scope="module")

@@ -3,19 +3,15 @@
 from typing import Any
 
 from novikoff.proof.table import ADAPTERS, Source
+lazy from novikoff.distributed.collections import ArraySource, DaskFrameSource
+lazy from novikoff.files.frames import LazySource
 
 
 def _polars(X: Any) -> Source | None:
-    if not hasattr(X, "collect_batches"):
-        return None
-    from novikoff.files.frames import LazySource
-
-    return LazySource(X)
+    return LazySource(X) if hasattr(X, "collect_batches") else None
 
 
 def _dask(X: Any) -> Source:
-    from novikoff.distributed.collections import ArraySource, DaskFrameSource
-
     return ArraySource(X) if hasattr(X, "numblocks") else DaskFrameSource(X)
 
 

@@ -7,6 +7,10 @@ from typer import Option
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
+lazy import novikoff as nk
+lazy from novikoff.cli.inputs import how_to_read, read_labelled, scans_note
+lazy from novikoff.files.writing import require_writable
+lazy from novikoff.separability.budget import MAX_WORK
 
 _TABLES_UNASKED = 5  # Up to this many classes, the tables of a small file are short and quick.
 
@@ -32,11 +36,6 @@ def check(
     as_json: options.Json = False,
 ) -> Status:
     """Prove that a plane separates the classes, or that none does."""
-    import novikoff as nk
-    from novikoff.cli.inputs import how_to_read, read_labelled, scans_note
-    from novikoff.files.writing import require_writable
-    from novikoff.separability.budget import MAX_WORK
-
     require_writable([certificate, report], [file])
     read = read_labelled(file, reading, positive)
     table, lines = read.table, read.lines
@@ -64,7 +63,7 @@ def check(
         from novikoff.report.page import write_page
 
         write_page(verdict, report, read.lines)
-    answer(as_json, vars(verdict) | extras | {"read": read.summary()}, text)
+    answer(as_json, vars(verdict) | extras | {"label": read.label, "read": read.summary()}, text)
     if verdict.separable is None:
         return Status.UNDECIDED
     return Status.FAILED if expect and expect != verdict.word else Status.ANSWERED

@@ -31,6 +31,9 @@ def reading(
     missing: Annotated[
         list[str] | None, Option(metavar="VALUE", help="What marks a gap, in place of NA and the like.")
     ] = None,
+    parse_text: Annotated[
+        bool, Option("--parse-text", help="Read Parquet's text as in CSV: as numbers, dates and gaps.")
+    ] = False,
     skip_lines: Annotated[
         list[int] | None, Option(metavar="LINE", help="Leave out this line. May be repeated.")
     ] = None,
@@ -39,6 +42,7 @@ def reading(
     many_classes: Annotated[bool, Option("--many-classes", help="Accept a label with very many values.")] = False,
     header: Annotated[bool | None, Option(help="Whether the first row names the columns.")] = None,
     delimiter: Annotated[str | None, Option(metavar="CHAR", help="What parts the cells.")] = None,
+    quotes: Annotated[bool | None, Option(help="Whether quotes enclose cells, or are ordinary characters.")] = None,
     decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
     day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read 03/04/2025.")] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text's encoding.")] = None,
@@ -53,4 +57,4 @@ def reading(
     }
 
 
-_THREE_WAY = ("merge_labels", "header", "day_first", "zero_based", "stream")
+_THREE_WAY = ("merge_labels", "header", "quotes", "day_first", "zero_based", "stream")

@@ -3,9 +3,16 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+lazy import polars as pl
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
+lazy from novikoff.cli.inputs import how_to_read
+lazy from novikoff.files.models import load_model
+lazy from novikoff.files.options import ReadOptions
+lazy from novikoff.files.predictions import write_csv, write_parquet
+lazy from novikoff.files.writing import replacing, require_writable
+lazy from novikoff.separability.wording import counted
 
 
 def predict(
@@ -18,16 +25,6 @@ def predict(
     as_json: options.Json = False,
 ) -> Status:
     """Label each row of a table, in its order, as CSV."""
-    import polars as pl
-
-    from novikoff.cli.inputs import how_to_read, parts_of
-    from novikoff.files.models import load_model
-    from novikoff.files.options import ReadOptions
-    from novikoff.files.predictions import write_csv, write_parquet
-    from novikoff.files.reader import open_sheet
-    from novikoff.files.writing import replacing, require_writable
-    from novikoff.separability.wording import counted
-
     require_writable([output], [model, file])
     stored, counts = load_model(model), [0, 0]
 
@@ -35,11 +32,9 @@ def predict(
         counts[:] = counts[0] + len(part), counts[1] + part["prediction"].null_count()
         return part
 
-    how = stored.settle(ReadOptions(**how_to_read(reading)))
     # Predictions are written here, in order, so workers would gain nothing.
-    sheets = parts_of(file, reading | {"scheduler": None}, how, stored.text_columns)
-    opened = [open_sheet(file, how, stored.text_columns)[:2]] if sheets is None else ((sheet, None) for sheet in sheets)
-    parts = (counting(stored.predict_sheet(sheet, X, how, scores, allow_unknown)) for sheet, X in opened)
+    how = ReadOptions(**how_to_read(reading))
+    parts = map(counting, stored.predictions(file, how, reading.get("stream"), scores, allow_unknown))
     if output:
         with replacing(output) as stream:
             write_parquet(parts, stream) if output.suffix.lower() == ".parquet" else write_csv(

@@ -3,9 +3,27 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
+lazy import numpy as np
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
+lazy from novikoff.cli.inputs import read_labelled, scans_note
+lazy from novikoff.files.models import save_model, stored_model
+lazy from novikoff.files.reader import naming_lines
+lazy from novikoff.files.writing import require_writable
+lazy from novikoff.proof.errors import InputError
+lazy from novikoff.proof.matrices import Cells, floats
+lazy from novikoff.separability.budget import MAX_WORK
+lazy from novikoff.separability.check import problem_of
+lazy from novikoff.separability.wording import counted
+lazy from novikoff.training.endings import bounds_of
+lazy from novikoff.training.kernels import Kernel, default_gamma
+lazy from novikoff.training.linear import LinearModel
+lazy from novikoff.training.orders import held_out
+lazy from novikoff.training.settings import Settings
+lazy from novikoff.training.train import needs_memory
+lazy from novikoff.training.train import train as run_rule
+lazy from novikoff.training.weighting import row_weights_of
 
 Keep = Literal["auto", "last", "averaged", "voted", "pocket"]
 KernelName = Literal["linear", "poly", "rbf", "precomputed"]
@@ -43,25 +61,6 @@ def train(
     as_json: options.Json = False,
 ) -> Status:
     """Train a perceptron, and say how it ended."""
-    import numpy as np
-
-    from novikoff.cli.inputs import read_labelled, scans_note
-    from novikoff.files.models import save_model, stored_model
-    from novikoff.files.reader import naming_lines
-    from novikoff.files.writing import require_writable
-    from novikoff.proof.errors import InputError
-    from novikoff.proof.matrices import Cells, floats
-    from novikoff.separability.budget import MAX_WORK
-    from novikoff.separability.check import problem_of
-    from novikoff.separability.wording import counted
-    from novikoff.training.endings import bounds_of
-    from novikoff.training.kernels import Kernel, default_gamma
-    from novikoff.training.linear import LinearModel
-    from novikoff.training.orders import held_out
-    from novikoff.training.settings import Settings
-    from novikoff.training.train import needs_memory, train
-    from novikoff.training.weighting import row_weights_of
-
     require_writable([output, report], [file])
     settings = Settings(
         fit_intercept=intercept,
@@ -97,7 +96,7 @@ def train(
     weights = row_weights_of(np.array(classes), sides, "balanced" if balanced else None, None)
     space = Kernel(kernel, degree, default_gamma(kernel, gamma, floats(table.cells.rows())), coef0) if kernel else None
     with naming_lines(read.lines):
-        model, training, _ = train(problem, settings, weights, kernel=space)
+        model, training, _ = run_rule(problem, settings, weights, kernel=space)
     if training.theorem_applies and training.stop_reason in ("converged", "corrected"):
         training = replace(training, bounds=bounds_of(problem, settings))
     text = [read.summary(), training.summary(read.lines)]
@@ -105,6 +104,7 @@ def train(
         **vars(training),
         "converged": training.converged,
         "n_iter": training.n_iter,
+        "label": read.label,
         "classes": classes,
         "feature_names": table.names,
         "read": read.summary(),

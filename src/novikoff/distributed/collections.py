@@ -6,10 +6,10 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
-import polars as pl
+import pandas as pd
 
 from novikoff.distributed.parts import DaskParts
-from novikoff.files.frames import LABEL, FrameSource
+from novikoff.files.frames import LABEL, FrameSource, name_of, sheet_of_frame
 from novikoff.files.partitions import CHANGED, PartitionedTable, Parts
 from novikoff.files.sheet import Sheet
 from novikoff.proof.errors import InputError
@@ -48,6 +48,7 @@ class ArraySource(Source):
         X = self._X
         if y is None:
             raise InputError("y is missing: give one value for each row.")
+        name = None if isinstance(y, da.Array) else name_of(y)  # An array's name is that of its task.
         y = y.to_dask_array() if hasattr(y, "to_dask_array") else da.asarray(y)
         if not np.isnan([X.shape[0], y.shape[0]]).any():
             if X.shape[0] != y.shape[0]:
@@ -56,10 +57,10 @@ class ArraySource(Source):
         if X.numblocks[0] != y.numblocks[0]:
             raise InputError("X and y must have the same partitions, or known lengths.")
 
-        def census(labels: Any) -> tuple[int, np.ndarray]:
+        def distinct(labels: Any) -> tuple[int, np.ndarray]:
             return len(labels), encode(as_column(labels, len(labels)))[0] if len(labels) else np.asarray(labels).ravel()
 
-        sizes, seen = zip(*DaskParts(_chunks(y), len).gather(census), strict=True)
+        sizes, seen = zip(*DaskParts(_chunks(y)).gather(distinct), strict=True)
         if sum(sizes) == 0:
             raise InputError("X has no rows.")
         values = encode(np.concatenate(seen))[0]
@@ -74,8 +75,8 @@ class ArraySource(Source):
                 raise InputError(CHANGED)
             return Cells(cells).rows(), positions[np.searchsorted(values, own)][places]
 
-        parts = DaskParts([dask.delayed(pair) for pair in zip(_chunks(X), _chunks(y), strict=True)], len)
-        return PartitionedTable(parts, convert, list(sizes), classes, X.shape[1], None), coded
+        parts = DaskParts([dask.delayed(pair) for pair in zip(_chunks(X), _chunks(y), strict=True)])
+        return PartitionedTable(parts, convert, list(sizes), classes, X.shape[1], None, name), coded
 
     def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
         X = self._X.rechunk({1: -1})
@@ -85,11 +86,10 @@ class ArraySource(Source):
         )
 
 
-def _sheet(frame: Any, labels: Any) -> Sheet:
-    columns = pl.from_pandas(frame.rename(columns=str))
-    if labels is not None:
-        columns = columns.with_columns(pl.from_pandas(labels.to_frame(LABEL)).to_series())
-    return Sheet(columns, np.arange(len(columns)))
+def _sheet(frame: pd.DataFrame, labels: pd.Series | None, label: str | None) -> Sheet:
+    if labels is not None and not frame.index.equals(labels.index):
+        raise InputError("X and y have different indexes, so their rows do not match. Give y as a column's name.")
+    return sheet_of_frame(frame if labels is None else frame.assign(**{LABEL: labels.array}), label)
 
 
 class DaskFrameSource(FrameSource):
@@ -97,11 +97,14 @@ class DaskFrameSource(FrameSource):
         self._frame = frame
 
     def parts(self, y: Any) -> Parts:
-        frames = self._frame.to_delayed()
-        if y is not None and getattr(y, "npartitions", None) != len(frames):
+        named = y is None or isinstance(y, str)
+        if not named and getattr(y, "npartitions", None) != self._frame.npartitions:
             raise InputError("y must be a column's name, or a Dask series with the same partitions as X.")
-        labels = [None] * len(frames) if y is None else y.to_delayed()
-        return DaskParts(list(map(dask.delayed(_sheet), frames, labels, strict=True)), lambda sheet: len(sheet.lines))
+        # The optimiser would merge the partitions of X and y differently, and give each its own copy of a shuffle.
+        frames = self._frame.to_delayed(optimize_graph=named)
+        labels = [None] * len(frames) if named else y.to_delayed(optimize_graph=False)
+        load = dask.delayed(_sheet)
+        return DaskParts([load(*pair, y if named else LABEL) for pair in zip(frames, labels, strict=True)])
 
     def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
         visit = dask.delayed(lambda part: function(part) if len(part) else like, pure=False)

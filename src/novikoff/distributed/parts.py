@@ -6,9 +6,9 @@ from typing import Any
 
 import dask
 import numpy as np
+lazy from distributed import Client
 
-from novikoff.files.partitions import Parts
-from novikoff.files.pieces import FileParts
+from novikoff.files.partitions import FileParts, Parts
 from novikoff.loops.progress import report
 from novikoff.proof.errors import InputError
 from novikoff.proof.table import T
@@ -19,19 +19,15 @@ _FAN_IN = 8
 class DaskParts(Parts):
     remote = True
 
-    def __init__(self, delayed: list[Any], size: Callable[[Any], int], files: FileParts | None = None) -> None:
-        self._delayed, self._size, self._files = delayed, size, files
+    def __init__(self, delayed: list[Any], files: FileParts | None = None) -> None:
+        self._delayed, self._files = delayed, files
+        self.counts_anew = self.spells_objects = files is None
 
     def __iter__(self) -> Iterator[Any]:
         return (part.compute() for part in self._delayed)
 
     def first(self) -> Any:
-        if self._files:
-            return self._files.first()
-        found = next(filter(self._size, self), None)
-        if found is None:
-            raise InputError("X has no rows.")
-        return found
+        return self._files.first() if self._files else super().first()
 
     def gather(self, visit: Callable[[Any], T]) -> list[T]:
         report("Counting rows and classes")
@@ -51,15 +47,18 @@ class DaskParts(Parts):
             self._files.require_unchanged()
 
 
-def on_workers(files: FileParts) -> DaskParts:
-    """Every worker must see the files at the same paths."""
-    return DaskParts([dask.delayed(load, pure=False)() for load in files.loaders], len, files)
+def on_workers(files: Parts) -> Parts:
+    """Every worker must see the files at the same paths. A table in memory stays here."""
+    if not isinstance(files, FileParts):
+        return files
+    parts = DaskParts([dask.delayed(load, pure=False)() for load in files.loaders], files)
+    if as_text := files.as_text:
+        parts.as_text = lambda: on_workers(as_text())
+    return parts
 
 
 @contextlib.contextmanager
 def connected(address: str) -> Iterator[None]:
-    from distributed import Client
-
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_random_state, column_or_1d, validate_data
+lazy from sklearn.metrics import accuracy_score
 
 from novikoff.loops.threads import limited_to
 from novikoff.proof.errors import InputError
@@ -21,6 +22,8 @@ from novikoff.proof.table import MemoryTable, Table, as_table, source_of
 from novikoff.training.linear import FEW_ROWS, Model
 from novikoff.training.result import UNFINISHED, Training
 from novikoff.training.settings import Settings, is_whole, require
+lazy from novikoff.files.coding import Column
+lazy from novikoff.files.frames import FrameSource, coded_cells
 
 _SETTINGS = [field.name for field in dataclasses.fields(Settings)]
 _READ_IN_PLACE = frozenset(map(np.dtype, "dfbBhHiIlL"))
@@ -33,6 +36,7 @@ def _are_positions(classes: np.ndarray) -> bool:
 
 class Classifier(ClassifierMixin, BaseEstimator):
     _quick_width = -1  # Arrays this wide need no more checks than `_is_quick` makes.
+    _coding: tuple[Column, ...] = ()  # Of the frame in partitions, or the streamed file, that it was fitted on.
 
     def _current(self) -> Model:
         raise NotImplementedError
@@ -78,8 +82,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         cells = self._cells(X)
         return MemoryTable(cells, *self._labels(y, cells.shape[0]))
 
-    def _remember_columns(self, X: Any, n_columns: int, names: Any = None) -> None:
-        if isinstance(X, Table) or source_of(X):
+    def _remember_columns(self, X: Any, n_columns: int, table: Table | None = None) -> None:
+        self._coding = getattr(table, "coding", ())
+        if table is not None and (isinstance(X, Table) or source_of(X)):
+            names = table.names
             self.__dict__.pop("feature_names_in_", None)
             self.__dict__.update({"feature_names_in_": np.array(names, dtype=object)} if names else {})
         elif hasattr(X, "columns") or hasattr(self, "feature_names_in_"):
@@ -88,6 +94,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._quick_width = -1 if hasattr(self, "feature_names_in_") else n_columns
 
     def _checked_cells(self, X: Any) -> Cells:
+        if self._coding and hasattr(X, "columns") and (coded := coded_cells(X, self._coding)):
+            return coded
         cells = self._cells(X)
         if cells.names or cells.shape[1] != self._quick_width:
             validate_data(self, X, skip_check_array=True, reset=False)
@@ -140,6 +148,20 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if len(winners) > FEW_ROWS and _are_positions(self.classes_):
             return winners
         return self.classes_.take(winners, mode="clip")  # A stream may so far have met only one class.
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows that are predicted right. For a lazy or Dask frame, `y` may be a column's name."""
+        if type(X) is np.ndarray or not (source := source_of(X)):
+            return super().score(X, y, sample_weight)
+        if not isinstance(source, FrameSource):
+            return super().score(X, np.asarray(y), sample_weight)
+        check_is_fitted(self)
+        if sample_weight is not None:
+            pairs = source.map_labelled(lambda rows, labels: (labels, self.predict(rows)), y)
+            return accuracy_score(*map(np.concatenate, zip(*pairs, strict=True)), sample_weight=sample_weight)
+        found = source.map_labelled(lambda rows, labels: (self.score(rows, labels), len(labels)), y)
+        scores, sizes = zip(*found, strict=True)
+        return float(np.average(scores, weights=sizes))
 
     def save_html(self, path: Any, X: Any = None, y: Any = None) -> None:
         """Write a page about the last `fit`. Given its X and y, the page also draws the rows and replays the run."""

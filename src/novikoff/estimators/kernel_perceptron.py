@@ -73,7 +73,7 @@ class KernelPerceptron(Classifier):
         self._model, self.classes_, self.support_ = model, table.classes, learner.support_rows()
         self.dual_coef_ = model.dual_coef()
         self.intercept_ = self.dual_coef_.sum(axis=1) * model.x0
-        self._remember_columns(X, table.n_columns)
+        self._remember_columns(X, table.n_columns, table)
         self._report(training)
         return self
 

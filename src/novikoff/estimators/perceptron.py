@@ -109,7 +109,7 @@ class Perceptron(Classifier):
         weights = row_weights_for(table, self.class_weight, sample_weight)
         with self._thread_limit():
             self._model, training, learner = train(problem, settings, weights, start)
-        self._remember_columns(X, table.n_columns, table.names)
+        self._remember_columns(X, table.n_columns, table)
         self.classes_, self.t_ = table.classes, learner.n_visits + 1.0
         self._stream = Stream.after(learner, training, table.classes)
         self._stream_key = _STREAM_SETTINGS(self.__dict__)

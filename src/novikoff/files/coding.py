@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from novikoff.files.inference import ANY_UNIT, NANOSECONDS, Format
 from novikoff.files.options import MOST_CATEGORIES
 from novikoff.files.sheet import Sheet, distinct_names
 from novikoff.proof.errors import InputError
@@ -19,11 +20,12 @@ _DENSE_CELLS = 2**24
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is "number", "category", or "days" or "seconds" since 1970."""
+    """`kind` is "number", "category", or "days" or "seconds" since 1970. A duration is a number with a `unit`."""
 
     name: str
     kind: str
     levels: tuple[str, ...] = ()
+    unit: str | None = None
 
     def __post_init__(self) -> None:
         words = [self.name, *self.levels]
@@ -31,18 +33,19 @@ class Column:
             raise ValueError("expected a column's name, kind and levels")
         if len(set(self.levels)) != len(self.levels) or bool(self.levels) != (self.kind == "category"):
             raise ValueError("expected distinct levels, for a category only")
+        if self.unit is not None and (self.kind != "number" or self.unit not in (*NANOSECONDS, ANY_UNIT)):
+            raise ValueError("expected a unit of time, for a number only")
 
     @property
-    def holds(self) -> str:
-        return "date" if self.kind in _MICROSECONDS else self.kind
+    def format(self) -> Format:
+        """What new rows must hold in this column."""
+        if self.unit:
+            return Format("duration", self.unit)
+        return Format("date" if self.kind in _MICROSECONDS else self.kind)
 
 
-def column_of(values: pl.Series) -> Column:
-    if values.dtype == pl.String:
-        return Column(values.name, "category", tuple(sorted(values.drop_nulls().unique())))
-    if values.dtype == pl.Datetime:
-        return Column(values.name, "seconds" if (values.to_physical() % _MICROSECONDS["days"] != 0).any() else "days")
-    return Column(values.name, "number")
+def has_time_of_day(dates: pl.Series) -> bool:
+    return (dates.to_physical() % _MICROSECONDS["days"] != 0).any()
 
 
 def require_few_levels(column: Column, n_rows: int, asked_for: bool) -> None:
@@ -65,21 +68,27 @@ def coded_names(coding: tuple[Column, ...]) -> tuple[str, ...]:
     return tuple(distinct_names(list(names)))
 
 
-def as_number(values: pl.Series, column: Column) -> pl.Series:
-    return values.to_physical() / _MICROSECONDS[column.kind] if column.holds == "date" else values
+def since_1970(dates: pl.Series, kind: str) -> pl.Series:
+    # Polars divides a long column by this product and a short one exactly, and a row must not depend on its partition.
+    return dates.to_physical().cast(pl.Float64) * (1 / _MICROSECONDS[kind])
 
 
-def code(sheet: Sheet, coding: tuple[Column, ...], n_rows: int, unknown_as_zero: bool = False) -> Any:
+def code(
+    sheet: Sheet, coding: tuple[Column, ...], n_rows: int, unknown_as_zero: bool = False
+) -> pl.DataFrame | sparse.csr_array:
     """A typed sheet without gaps, as a frame of numbers or, if `n_rows` of it would be large, a sparse matrix."""
+    if sheet.matrix is not None:
+        return sheet.matrix
     names, parts = coded_names(coding), list[Any]()
     for column in coding:
         values = sheet.frame[column.name]
         if not column.levels:
-            parts.append(as_number(values, column))
+            parts.append(since_1970(values, column.kind) if column.kind in _MICROSECONDS else values)
             continue
         places = values.cast(pl.Enum(column.levels), strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
         if not unknown_as_zero and (places < 0).any():
-            raise sheet.error(values, places < 0, "{} is a category that the model has not seen. See --allow-unknown.")
+            problem = "{} is a category that the model has not seen." + " See --allow-unknown." * sheet.in_file
+            raise sheet.cell(column.name, int(places.argmin())).error(problem)
         indptr = np.append(0, np.cumsum(places >= 0))
         parts.append(
             sparse.csr_array(
@@ -89,9 +98,8 @@ def code(sheet: Sheet, coding: tuple[Column, ...], n_rows: int, unknown_as_zero:
     if len(names) > 4 * len(coding) and len(names) * n_rows > _DENSE_CELLS:
         for part in parts:
             if isinstance(part, pl.Series) and part.dtype.is_integer() and (large := part.abs() > EXACT_INTEGERS).any():
-                raise sheet.error(
-                    part, large, "{} is too long to hold exactly beside so many categories. Use --ignore."
-                )
+                problem = "{} is too long to hold exactly beside so many categories. Leave the column out."
+                raise sheet.cell(part.name, large.arg_true()[0]).error(problem)
         blocks = [
             sparse.csr_array(part.cast(pl.Float64).to_numpy()[:, None]) if isinstance(part, pl.Series) else part
             for part in parts
@@ -103,7 +111,7 @@ def code(sheet: Sheet, coding: tuple[Column, ...], n_rows: int, unknown_as_zero:
     return pl.DataFrame([own.rename(name) for own, name in zip(columns, names, strict=True)])
 
 
-def cells_of(X: Any, coding: tuple[Column, ...]) -> Cells:
+def cells_of(X: pl.DataFrame | sparse.csr_array, coding: tuple[Column, ...]) -> Cells:
     cells = Cells(X)
     cells.names = coded_names(coding) or None
     return cells

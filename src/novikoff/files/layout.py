@@ -13,13 +13,17 @@ from novikoff.files.options import ReadOptions, require_width
 from novikoff.files.sheet import Sheet, distinct_names
 from novikoff.files.values import NO_NUMBER
 from novikoff.proof.errors import InputError
-from novikoff.separability.wording import counted, named_rows
+from novikoff.separability.wording import counted
 
 Row = tuple[int, list[str]]  # A line number, and cells without their surrounding spaces.
 SAMPLE = 200
 _VALUE = re.compile(
     r"[-+−(]?[$€£]?\s?[.,]?\d[\d.,'’\s:/TZ+-]*([eE][-+]?\d+)?\s?[%€)]?|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}"
 )
+
+
+class AmbiguousHeader(InputError):
+    """The first row could be a header or a row of data."""
 
 
 def is_value(cell: str) -> bool:
@@ -31,7 +35,7 @@ class Layout(NamedTuple):
     start: int  # The first row of data, within the sample.
     header: list[str] | None
     width: int
-    notes: list[str]
+    above: tuple[int, ...]  # The lines of any title.
 
     @property
     def names(self) -> list[str]:
@@ -67,7 +71,7 @@ def find_layout(sample: list[Row], options: ReadOptions) -> Layout:
         top = 0  # Those are broken rows of data, to be reported, and no title.
     if named and len(header) != width:
         raise InputError(f"Line {sample[top][0]}: the header has {len(header)} cells, but the rows have {width}.")
-    above = [f"Left out {named_rows(range(top), [line for line, _ in sample])}, above the table."] if top else []
+    above = tuple(line for line, _ in sample[:top])
     return Layout(top + bool(named), header if named else None, width, above)
 
 
@@ -93,7 +97,7 @@ def _is_header(first: list[str], body: list[list[str]], options: ReadOptions, li
         return False
     if line is None or (options.label in first and not is_value(options.label or "")):
         return line is not None
-    raise InputError(f"Line {line} could be a header or a row of data. Say which with --header or --no-header.")
+    raise AmbiguousHeader(f"Line {line} could be a header or a row of data. Say which with --header or --no-header.")
 
 
 def wanted_rows(rows: Iterable[Row], options: ReadOptions) -> Iterable[Row]:
@@ -108,7 +112,7 @@ def sheet_of(rows: Iterable[Row], options: ReadOptions, semicolons: bool = False
     frame, lines = text_frame(chain(sample[layout.start :], rows), layout)
     if frame.is_empty():
         raise InputError("The file has a header but no rows.")
-    return Sheet(frame, lines, layout.header is not None, layout.notes, semicolons)
+    return Sheet(frame, lines, layout.header is not None, layout.above, semicolons)
 
 
 def text_frame(rest: Iterator[Row], layout: Layout) -> tuple[pl.DataFrame, np.ndarray]:
@@ -118,6 +122,8 @@ def text_frame(rest: Iterator[Row], layout: Layout) -> tuple[pl.DataFrame, np.nd
         for line, cells in batch:
             if len(cells) < layout.width or any(cells[layout.width :]):
                 problem = f"has {counted(len(cells), 'cell')}, but the table has {layout.width} columns"
+                if any("\n" in cell for cell in cells):  # Skipping it would also skip the lines that it swallowed.
+                    raise InputError(f"Line {line} {problem}. A quote there spans lines. Mend it, or use --no-quotes.")
                 raise InputError(f"Line {line} {problem}. Mend it, or leave it out with --skip-lines {line}.")
         lines += (line for line, _ in batch)
         columns = zip(*(cells for _, cells in batch), strict=False)

@@ -1,6 +1,7 @@
 """The model file: weights, and how to turn a table into the columns that they expect."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,21 @@ from scipy import sparse
 
 from novikoff.files.coding import Column, cells_of, code, coded_names
 from novikoff.files.documents import FilePath, read_document, write_document
+from novikoff.files.inference import ANY_UNIT
+from novikoff.files.opening import open_parts
 from novikoff.files.options import HIGHEST_INDEX, ReadOptions
-from novikoff.files.reader import Dataset, complete_rows, naming_lines, open_sheet
+from novikoff.files.reader import Dataset, naming_lines
+from novikoff.files.schema import scan_schema
+from novikoff.files.selection import Header, Selection, select_coded
 from novikoff.files.sheet import Sheet
-from novikoff.files.values import Typist
 from novikoff.files.weights import read_weights, store_weights
 from novikoff.proof.certificate import read_positions
 from novikoff.proof.errors import InputError
-from novikoff.separability.wording import listed, shown
+from novikoff.separability.wording import shown
 from novikoff.training.linear import LinearModel, Model
 
-FORMAT, VERSION = "novikoff-model", 1
-_REMEMBERED = ("missing", "day_first", "zero_based")
+FORMAT, VERSION = "novikoff-model", 2
+_REMEMBERED = ("missing", "parse_text", "day_first", "zero_based")
 
 
 @dataclass(frozen=True)
@@ -39,38 +43,31 @@ class StoredModel:
         self, path: str | os.PathLike[str], scores: bool = False, allow_unknown: bool = False, **options: Any
     ) -> pl.DataFrame:
         """One prediction for each row of a file, in order. A row dropped for missing cells gets none."""
-        settled = self.settle(ReadOptions(**options))
-        sheet, X, _ = open_sheet(Path(path), settled, self.text_columns)
-        return self.predict_sheet(sheet, X, settled, scores, allow_unknown)
+        return pl.concat(self.predictions(Path(path), ReadOptions(**options), False, scores, allow_unknown))
 
-    def settle(self, options: ReadOptions) -> ReadOptions:
-        """Read new rows as the training rows were, unless told otherwise."""
-        unsaid = (name for name in _REMEMBERED if getattr(options, name) in (None, ()))
-        return replace(options, **{name: getattr(self.options, name) for name in unsaid})
+    def predictions(
+        self, path: Path, given: ReadOptions, stream: bool | None, scores: bool, allow_unknown: bool
+    ) -> Iterator[pl.DataFrame]:
+        """Those of each partition. New rows are read as the training rows were, unless told otherwise."""
+        unsaid = (name for name in _REMEMBERED if getattr(given, name) == getattr(ReadOptions(), name))
+        given = replace(given, **{name: getattr(self.options, name) for name in unsaid})
+        categories = any(column.levels for column in self.coding)
+        parts, options = open_parts(path, given, lambda names: names * categories, stream)
+        schema = scan_schema(parts, options, self._select, predicting=True)
+        matched = zip(self.coding, schema.selection.features, strict=True)
+        coding = tuple(replace(column, name=name) for column, name in matched)
+        return (self._predict_sheet(sheet, coding, scores, allow_unknown) for sheet in schema.typed_parts())
 
-    def text_columns(self, names: list[str]) -> list[str]:
-        return names if any(column.levels for column in self.coding) else []
-
-    def predict_sheet(
-        self, sheet: Sheet, X: Any, options: ReadOptions, scores: bool, allow_unknown: bool
+    def _predict_sheet(
+        self, sheet: Sheet, coding: tuple[Column, ...], scores: bool, allow_unknown: bool
     ) -> pl.DataFrame:
-        if (X is None) == (not self.coding):
-            raise InputError(f"The model needs {'a table with columns' if self.coding else 'an svmlight file'}.")
-        whole = np.ones(len(sheet.lines), bool)
-        if X is None:
-            sheet = self._matched(sheet)
-            kinds = {column.name: column.holds for column in self.coding}
-            sheet = replace(sheet, frame=pl.DataFrame(Typist(sheet, options).typed(list(kinds), kinds)))
-            for column in self.coding:
-                if (sheet.frame[column.name].dtype == pl.Datetime) != (column.holds == "date"):
-                    raise InputError(f"Column {shown(column.name)} must hold a {column.holds}, as it did in training.")
-            sheet = sheet.take(whole := complete_rows(sheet, options))
-            X = code(sheet, self.coding, len(whole), allow_unknown)
-        elif X.shape[1] > self.n_columns and not isinstance(self.model, LinearModel) and not allow_unknown:
-            raise InputError("The file has indices that the model has not seen. See --allow-unknown.")
-        else:  # A column that training never met has a weight of zero.
+        sheet = sheet.take(whole := sheet.complete_rows())
+        X = code(sheet, coding, len(whole), allow_unknown)
+        if not coding:
+            if X.shape[1] > self.n_columns and not isinstance(self.model, LinearModel) and not allow_unknown:
+                raise InputError("The file has indices that the model has not seen. See --allow-unknown.")
             X = sparse.csr_array(X, copy=True)
-            X.resize(X.shape[0], self.n_columns)
+            X.resize(X.shape[0], self.n_columns)  # A column that training never met has a weight of zero.
         found = np.zeros((len(whole), len(self.classes) if len(self.classes) > 2 else 1))
         winners = np.zeros(len(whole), np.int64)
         if whole.any():
@@ -81,21 +78,24 @@ class StoredModel:
         columns += [pl.Series(name, own) for name, own in zip(names, found.T, strict=True) if scores]
         return pl.DataFrame([column.scatter(np.flatnonzero(~whole), None) for column in columns])
 
-    def _matched(self, sheet: Sheet) -> Sheet:
+    def _select(self, header: Header) -> Selection:
         """Columns go by name. Where either file had no header they go by position, with or without the label."""
-        wanted, frame = [column.name for column in self.coding], sheet.frame
-        if not (self.named and sheet.named):
-            unlabelled = [name for name in self.source_columns if name != self.options.label]
-            layouts = (self.source_columns, unlabelled, [name for name in self.source_columns if name in wanted])
-            names = next((layout for layout in layouts if len(layout) == frame.width), None)
-            if names is None:
-                raise InputError(
-                    f"The file has {frame.width} columns, but the model was trained on {len(self.source_columns)}."
-                )
-            frame = frame.rename(dict(zip(frame.columns, names, strict=True)))
-        if absent := [name for name in wanted if name not in frame]:
-            raise InputError(f"The file lacks columns that the model needs: {listed(absent)}.")
-        return replace(sheet, frame=frame)
+        if header.svmlight == bool(self.coding):
+            raise InputError(f"The model needs {'a table with columns' if self.coding else 'an svmlight file'}.")
+        if header.svmlight or (self.named and header.named):
+            return select_coded(header, self.coding)
+        wanted = {column.name for column in self.coding}
+        unlabelled = [name for name in self.source_columns if name != self.options.label]
+        layouts = (self.source_columns, unlabelled, [name for name in self.source_columns if name in wanted])
+        # A data frame's index is only in the way.
+        for names in header.names, [name for name in header.names if name not in header.on_request]:
+            for layout in layouts:
+                if len(layout) == len(names):
+                    own = dict(zip(layout, names, strict=True))
+                    coding = (replace(column, name=own.get(column.name, column.name)) for column in self.coding)
+                    return select_coded(header, tuple(coding))
+        trained = len(self.source_columns)
+        raise InputError(f"The file has {len(header.names)} columns, but the model was trained on {trained}.")
 
 
 def stored_model(model: Model, classes: tuple[str, ...], data: Dataset) -> StoredModel:
@@ -117,11 +117,18 @@ def save_model(stored: StoredModel, path: FilePath) -> None:
     write_document(document | store_weights(stored.model), path)
 
 
+def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 parsed all text as in CSV, and took a duration in any unit for a number."""
+    coding = [own | {"unit": ANY_UNIT if own["kind"] == "number" else None} for own in document["coding"]]
+    return document | {"coding": coding, "options": document["options"] | {"parse_text": True}}
+
+
 def load_model(path: FilePath) -> StoredModel:
     """Open a model that `novikoff train -o` stored. Its `predict` takes a file."""
     document = read_document(path, FORMAT, VERSION)
     try:
-        coding = tuple(Column(own["name"], own["kind"], tuple(own["levels"])) for own in document["coding"])
+        document = _from_version_1(document) if document["version"] == 1 else document
+        coding = tuple(Column(**own | {"levels": tuple(own["levels"])}) for own in document["coding"])
         n_columns = int(read_positions([document["n_columns"]], HIGHEST_INDEX + 2, 1)[0])
         classes, source = tuple(map(str, document["classes"])), tuple(map(str, document["source_columns"]))
         lists = classes, source, [column.name for column in coding]

@@ -23,12 +23,14 @@ class ReadOptions:
     categorical: Sequence[str] = ()
     drop_missing: bool = False
     missing: Sequence[str] = ()
+    parse_text: bool = False
     skip_lines: Sequence[int] = ()
     keep_totals: bool = False
     merge_labels: bool | None = None
     many_classes: bool = False
     header: bool | None = None
     delimiter: str | None = None
+    quotes: bool | None = None
     decimal: str | None = None
     day_first: bool | None = None
     encoding: str | None = None

@@ -2,31 +2,45 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from novikoff.files.coding import Column
+from novikoff.files.sheet import Sheet
 from novikoff.loops.progress import report
 from novikoff.proof.errors import InputError
 from novikoff.proof.matrices import Matrix
 from novikoff.proof.table import Block, T, Table
 from novikoff.separability.scanning import survey_block
 
-CHANGED = "The data changed between two scans, so no verdict can be given. Run again once they are at rest."
-Convert = Callable[[Any], tuple[Matrix, np.ndarray] | None]  # A part's cells and labels, or None if it has no rows.
+PARTITION_BYTES = 2**25
+CHANGED = (
+    "The data changed between two scans, so no verdict can be given. If files are being written, run again once they"
+    " are at rest. A join, sort or group-by can also order its rows differently each time: then compute the frame"
+    " once, with collect().lazy() in Polars or persist() in Dask, or write it to Parquet and read that."
+)
+type Convert = Callable[[Any], tuple[Matrix, np.ndarray] | None]  # A part's cells and labels; None without rows.
 
 
 class Parts(ABC):
     """Parts in a fixed order. This class visits them here, one by one."""
 
     remote = False
+    counts_anew = False  # Whether each part numbers its rows from 0, since it cannot know how many came before.
+    spells_objects = False  # Whether the source may have turned Decimal and date objects into text.
+    # The same parts with every column as text. Only for CSV, where Polars parses numbers on a guess.
+    as_text: Callable[[], Parts] | None = None
 
     @abstractmethod
     def __iter__(self) -> Iterator[Any]: ...
 
     def first(self) -> Any:
-        """A part with rows in it, to learn the columns from."""
-        return next(iter(self))
+        """A part to learn the columns from."""
+        for part in self:
+            return part
+        raise InputError("X has no rows.")
 
     def gather(self, visit: Callable[[Any], T]) -> list[T]:
         results = []
@@ -44,15 +58,64 @@ class Parts(ABC):
         return
 
 
+class MemoryParts(Parts):
+    """A table that was read whole."""
+
+    def __init__(self, *sheets: Sheet) -> None:
+        self._sheets = sheets
+
+    def __iter__(self) -> Iterator[Sheet]:
+        return iter(self._sheets)
+
+    def gather(self, visit: Callable[[Sheet], T]) -> list[T]:
+        return list(map(visit, self))
+
+
+class FileParts(Parts):
+    """`stamps` are taken before the files are cut, so that any later change shows."""
+
+    def __init__(self, loaders: list[Callable[[], Sheet]], stamps: dict[Path, object]) -> None:
+        if not loaders:
+            raise InputError("The file has no rows.")
+        self.loaders, self._stamps = loaders, stamps
+
+    def __iter__(self) -> Iterator[Sheet]:
+        for load in self.loaders:
+            yield load()
+
+    def require_unchanged(self) -> None:
+        if stamps_of(list(self._stamps)) != self._stamps:
+            raise InputError(CHANGED)
+
+
+def stamps_of(paths: list[Path]) -> dict[Path, object]:
+    return {path: path.exists() and ((own := path.stat()).st_size, own.st_mtime_ns, own.st_ino) for path in paths}
+
+
+def rows_in_partition(width: int) -> int:
+    return PARTITION_BYTES // (8 * max(width, 1)) + 1
+
+
 class PartitionedTable(Table):
     """Every scan takes the fingerprint again, so data that move are an error and never a verdict."""
 
+    coding: tuple[Column, ...] = ()  # How a frame's columns became the table's.
+
     def __init__(
-        self, parts: Parts, convert: Convert, sizes: list[int], classes: np.ndarray, n_columns: int, names: Any
+        self,
+        parts: Parts,
+        convert: Convert,
+        sizes: list[int],
+        classes: np.ndarray,
+        n_columns: int,
+        names: tuple[str, ...] | None,
+        label: str | None,
+        n_scans: int = 1,
     ) -> None:
         self._parts, self._convert, self._starts = parts, convert, np.cumsum([0, *sizes])
         self.n_rows, self.n_columns, self.classes, self.names = int(self._starts[-1]), n_columns, classes, names
-        self.remote, self.n_scans, self._total = parts.remote, 1, None
+        self.remote, self.label, self.n_scans = parts.remote, label, n_scans
+        self._total: int | None = None
         if self.n_rows == 0:
             raise InputError("X has no rows.")
 
@@ -94,7 +157,7 @@ class PartitionedTable(Table):
         self._parts.require_unchanged()
         if n_rows != self.n_rows or self._total not in (None, total % 2**64):
             raise InputError(CHANGED)
-        self._total = total % 2**64  # type: ignore[assignment]
+        self._total = total % 2**64
 
 
 class Lines:
@@ -105,7 +168,12 @@ class Lines:
 
     @staticmethod
     def packed(lines: np.ndarray) -> range | np.ndarray:
+        """For ascending lines."""
         return range(lines[0], lines[-1] + 1) if len(lines) and lines[-1] - lines[0] == len(lines) - 1 else lines
+
+    @staticmethod
+    def shifted(lines: range | np.ndarray, offset: int) -> range | np.ndarray:
+        return range(lines.start + offset, lines.stop + offset) if isinstance(lines, range) else lines + offset
 
     def __len__(self) -> int:
         return int(self._starts[-1])
@@ -114,5 +182,5 @@ class Lines:
         part = int(np.searchsorted(self._starts, row, side="right")) - 1
         return int(self._parts[part][row - self._starts[part]])
 
-    def __array__(self, *_: Any, **__: Any) -> np.ndarray:
+    def __array__(self, *_: object, **__: object) -> np.ndarray:
         return np.concatenate([np.asarray(part, np.int64) for part in self._parts])

@@ -1,14 +1,33 @@
 """A table as it stands in a file: named columns of text or typed cells, and the line of each row."""
 
 import unicodedata
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from novikoff.proof.errors import InputError
 from novikoff.separability.wording import listed, shown
+
+
+class Cell(NamedTuple):
+    """What a message needs to point at a cell, once its partition is gone."""
+
+    line: int
+    column: str
+    text: str
+    noun: str
+
+    def shifted(self, offset: int) -> Self:
+        return self._replace(line=self.line + offset)
+
+    def error(self, problem: str) -> InputError:
+        """In the problem, {} stands for the cell."""
+        problem = problem.replace("{}", f"'{shown(self.text[:60])}'", 1)
+        return InputError(f"{self.noun} {self.line}, column {shown(self.column)}: {problem}")
 
 
 @dataclass(frozen=True)
@@ -16,20 +35,43 @@ class Sheet:
     frame: pl.DataFrame
     lines: np.ndarray
     named: bool = True  # Without a header, the columns are called 1, 2, ...
-    notes: list[str] = field(default_factory=list)
+    above: tuple[int, ...] = ()  # The lines of any title.
     semicolons: bool = False  # Where they part the cells, 1.234 may well be a thousand.
+    typed: bool = False  # Whether the source declares its types, so that its text is just text.
+    in_file: bool = True  # A data frame has rows from 0 instead of lines, and no reading options.
+    index: tuple[str, ...] = ()  # The columns that hold a data frame's index.
+    number_cells: pl.DataFrame | None = None  # Of a workbook, where one column can hold both numbers and text.
+    matrix: sparse.csr_array | None = None  # Of svmlight, whose frame holds only the label.
 
-    def take(self, wanted: np.ndarray) -> Sheet:
-        return replace(self, frame=self.frame.filter(wanted), lines=self.lines[wanted])
+    def take(self, wanted: np.ndarray) -> Self:
+        if wanted.all():
+            return self
+        return replace(
+            self,
+            frame=self.frame.filter(wanted),
+            lines=self.lines[wanted],
+            number_cells=None if self.number_cells is None else self.number_cells.filter(wanted),
+            matrix=None if self.matrix is None else self.matrix[wanted],
+        )
 
-    def error(self, column: pl.Series, rows: Any, problem: str) -> InputError:
-        """About the first of the marked rows. "{}" stands for its cell."""
-        row = int(np.argmax(rows))
-        cell = f"'{shown(str(column[row])[:60])}'"
-        return InputError(f"Line {self.lines[row]}, column {shown(column.name)}: {problem.replace('{}', cell)}")
+    def skipping(self, lines: Iterable[int]) -> Self:
+        return self.take(~np.isin(self.lines, list(lines)))
+
+    def complete_rows(self) -> np.ndarray:
+        complete = np.ones(len(self.lines), bool)
+        for column in self.frame:
+            if column.has_nulls():
+                complete &= column.is_not_null().to_numpy()
+        return complete
+
+    def without_gaps(self) -> Self:
+        return self.take(self.complete_rows())
+
+    def cell(self, name: str, row: int) -> Cell:
+        return Cell(int(self.lines[row]), name, str(self.frame[name][row]), "Line" if self.in_file else "Row")
 
 
-def find_columns(wanted: Any, names: list[str]) -> list[str]:
+def find_columns(wanted: Iterable[str], names: list[str]) -> list[str]:
     """Each entry is a name, a position from 1, a range of positions such as 3-6, or several with commas."""
     found, known = [], set(names)
     for entry in wanted:

@@ -1,6 +1,7 @@
 """svmlight files, which stay sparse."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,11 @@ from scipy import sparse
 from novikoff.files.options import HIGHEST_INDEX, ReadOptions
 from novikoff.files.sheet import Sheet
 from novikoff.proof.errors import InputError
+from novikoff.separability.wording import shown
 
-_FIRST_ROW = re.compile(rb"(?m)^[ \t]*[-+.\w]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+([ \t]+\d+:|[ \t]*(#|\r|$))")
+_FIRST_ROW = re.compile(
+    rb"(?m)^[ \t]*([-+.\w]+|\d+(,\d+)+)[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+([ \t]+\d+:|[ \t]*(#|\r|$))"
+)
 _ONE_TOKEN_A_LINE = bytes.maketrans(b" ", b"\n")
 
 
@@ -22,8 +26,8 @@ def is_svmlight(data: bytes) -> bool:
     )
 
 
-def read_svmlight(data: bytes, options: ReadOptions) -> tuple[Sheet, Any, bool]:
-    """The labels, the cells, and whether indices count from 0."""
+def read_svmlight(data: bytes, options: ReadOptions) -> tuple[Sheet, bool]:
+    """The labels with their cells, and whether indices count from 0."""
     for mark, pattern, replacement in (
         (b"\r", rb"\r\n?", b"\n"),
         (b"#", rb"#.*", b""),
@@ -64,11 +68,17 @@ def read_svmlight(data: bytes, options: ReadOptions) -> tuple[Sheet, Any, bool]:
             raise InputError(f"Line {np.argmax(X.indptr != indptr)} gives one index twice.")
     wanted = (labels != "=").to_numpy() & ~np.isin(np.arange(1, len(labels) + 1), options.skip_lines)
     sheet = Sheet(labels.str.slice(1).rename("first").to_frame(), np.arange(1, len(labels) + 1)).take(wanted)
+    if (several := sheet.frame["first"].str.contains(",", literal=True).arg_true()).len():
+        cell = sheet.cell("first", several[0])
+        raise InputError(
+            f"Line {cell.line} has several labels, {shown(cell.text[:60])}, so the file is multilabel. Give each row"
+            " one class, with a file for each label."
+        )
     if (np.diff(indptr)[~wanted] == 0).all():  # Only empty lines go, so no cell has to move.
         X = sparse.csr_array(
             (X.data, X.indices, X.indptr[np.append(wanted, True)]), shape=(len(sheet.lines), X.shape[1])
         )
-    return sheet, X if X.shape[0] == len(sheet.lines) else X[wanted], zero_based
+    return replace(sheet, matrix=X if X.shape[0] == len(sheet.lines) else X[wanted]), zero_based
 
 
 def _broken(data: bytes) -> InputError:
