@@ -154,7 +154,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if type(X) is np.ndarray or not (source := source_of(X)):
             return super().score(X, y, sample_weight)
         if not isinstance(source, FrameSource):
-            return super().score(X, np.asarray(y), sample_weight)
+            return accuracy_score(np.asarray(y), np.asarray(self.predict(X)), sample_weight=sample_weight)
         check_is_fitted(self)
         if sample_weight is not None:
             pairs = source.map_labelled(lambda rows, labels: (labels, self.predict(rows)), y)
