@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/regression.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/regression.md", "docs/certificates.md"])
 def test_page(run, examples, page):
     Path("examples").symlink_to(examples)
     text = (ROOT / page).read_text(encoding="utf-8")

@@ -144,7 +144,7 @@ def test_rows_of_no_weight_take_no_part_in_the_proof():
     X, y = [[0], [1], [2], [3]], [0, 1, 0, 1]
     model = nk.Perceptron().fit(X, y, sample_weight=[1, 0, 1, 1])
     assert model.converged_
-    assert nk.verify(model.verdict_.certificate, X, y)
+    assert nk.verify(model.verdict_.certificate, X, y, weights=[1, 0, 1, 1])
 
 
 def test_weights_can_be_set_and_edited():

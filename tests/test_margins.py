@@ -77,7 +77,7 @@ def test_five_flipped_labels_are_the_five_rows_named(seed, n_columns):
     y[flipped] ^= 1
     found = nk.rows_to_remove(X, y)
     assert (found.lower, found.upper, found.rows.tolist()) == (5, 5, flipped.tolist())
-    assert nk.verify(found.rest.certificate, X, y)
+    assert nk.verify(found.rest.certificate, X, y, left_out=found.rows)
 
 
 @pytest.mark.parametrize("max_work", [0, 1e12])
@@ -91,5 +91,5 @@ def test_the_bracket_holds_the_true_minimum(max_work):
         )
         found = nk.rows_to_remove(X, y, max_work=max_work)
         assert found.lower <= fewest <= found.upper
-        assert nk.verify(found.rest.certificate, X, y)
+        assert nk.verify(found.rest.certificate, X, y, left_out=found.rows) == (len(set(np.delete(y, found.rows))) > 1)
         assert len({row for rows in found.witnesses for row in rows}) == sum(map(len, found.witnesses))

@@ -291,8 +291,8 @@ def test_what_is_left_out_is_listed(run, stream):
     for found in table, design:
         rows = {reason: lines.tolist() for reason, lines in found.left_out_rows.items()}
         assert rows == {"above the table": [1], "skipped as asked": [4], "a missing cell": [5]}
-        assert (found.label, np.asarray(found.lines).tolist()) == ("y", [3, 6])
-    assert (table.table.label, list(table.left_out_columns)) == ("y", ["1", "w"])
+        assert np.asarray(found.lines).tolist() == [3, 6]
+    assert (table.table.label, design.design.table.label, list(table.left_out_columns)) == ("y", "y", ["1", "w"])
     assert design.left_out_columns == {
         "1": "it numbers the rows",
         "b": "not in the formula",

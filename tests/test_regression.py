@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from oracles import LAYOUTS, fractions, in_cone, kesler
+from oracles import LAYOUTS, diagnosis
 
 import novikoff as nk
 
@@ -18,7 +18,9 @@ NINE = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1]), [0, 1, 0, 1, 0, 0, 1, 1, 1]
 
 def diagnosed(X=None, y=None, formula=None, data=None, **options):
     found = nk.detect_separation(X, y, formula=formula, data=data, **options)
-    assert nk.verify(json.loads(json.dumps(found.certificate)), X, y, formula=formula, data=data)
+    assert nk.verify(
+        json.loads(json.dumps(found.certificate)), X, y, formula=formula, data=data, weights=options.get("weights")
+    )
     return found
 
 
@@ -67,38 +69,6 @@ def test_multinomial():
     assert "class 2 splits from the others" in str(found)
 
 
-def independent_columns(rows):
-    kept = []
-    for column in range(len(rows[0])):
-        earlier = [[sign * row[j] for row in rows] for j in kept for sign in (1, -1)]
-        if not in_cone(earlier, [row[column] for row in rows]):
-            kept.append(column)
-    return kept
-
-
-def oracle(X, y, family):
-    """By Farkas's lemma, v.w >= 0 on the whole cone exactly if v is a non-negative mix of the z."""
-    constant = next((j for j in range(X.shape[1]) if X[0, j] and (X[:, j] == X[0, j]).all()), None)
-    X = np.c_[np.ones(len(X), int), X] if constant is None else np.c_[X[:, constant], np.delete(X, constant, axis=1)]
-    kept = independent_columns(X.tolist())
-    if family == "poisson":
-        rows = [*range(len(y)), *np.flatnonzero(y)]
-        vectors = [
-            [-cell if k < len(y) else cell for cell in fractions(X[:, kept], False)[row]] for k, row in enumerate(rows)
-        ]
-    else:
-        vectors, rows = kesler(X[:, kept], y.tolist(), False), np.repeat(range(len(y)), len(set(y)) - 1)
-    separated = np.array([not in_cone(vectors, [-cell for cell in z]) for z in vectors])
-    words = {(True, True): "finite", (True, False): "+inf", (False, True): "-inf", (False, False): "undetermined"}
-    units = np.eye(len(vectors[0]), dtype=int).tolist()
-    statuses = np.full((len(units) // len(kept), X.shape[1]), "aliased", dtype=object)
-    statuses[:, kept] = np.reshape(
-        [words[in_cone(vectors, e), in_cone(vectors, [-c for c in e])] for e in units], (-1, len(kept))
-    )
-    kind = "complete" if separated.all() else "quasi-complete" if separated.any() else "overlap"
-    return kind, sorted(set(np.array(rows)[separated].tolist())), statuses.ravel().tolist()
-
-
 def random_design(random, family):
     n_rows = random.integers(3, 7 if family == "multinomial" else 10)
     dummies = np.eye(3, dtype=int)[random.integers(3, size=n_rows)][:, : random.integers(4)]
@@ -113,7 +83,7 @@ def test_random_designs_against_an_exact_oracle(seed):
     for trial in range(200):
         family = ["binomial", "poisson", "binomial", "multinomial" if trial % 8 == 3 else "binomial"][trial % 4]
         X, y = random_design(random, family)
-        expected = oracle(X, y, family)
+        expected = diagnosis(X, y, family)
         assert answer(diagnosed(X, y, family=family)) == expected
         exponents = random.choice([-100, -9, -1, 0, 4, 100], X.shape[1])
         rescaled = np.array([[float(f"{3 * x}e{e}") for x, e in zip(row, exponents, strict=True)] for row in X])
@@ -131,9 +101,11 @@ def test_the_direction_and_the_minimal_columns():
         assert margins.min() > -1e-12
         assert np.flatnonzero(margins > 1e-9).tolist() == found.separated_rows.tolist()
         columns = [int(name[1:]) for name in found.columns]
-        assert oracle(X[:, columns], y, "binomial")[1] == found.separated_rows.tolist()
+        assert diagnosis(X[:, columns], y, "binomial")[1] == found.separated_rows.tolist()
         for spared in columns:
-            assert len(oracle(X[:, [j for j in columns if j != spared]], y, "binomial")[1]) < len(found.separated_rows)
+            assert len(diagnosis(X[:, [j for j in columns if j != spared]], y, "binomial")[1]) < len(
+                found.separated_rows
+            )
 
 
 @pytest.mark.parametrize("layout", ["C", "CSR32"])

@@ -193,7 +193,7 @@ def test_threshold_functions(n_inputs, count):
     assert (found.separable.sum(), found.undecided.sum()) == (count, 0)
     for index in [*range(0, len(found), 1 + len(found) // 300), *np.flatnonzero(found.separable)[-50:]]:
         assert found[index].separable == found.separable[index]
-        assert nk.verify(found[index].certificate, X, labellings[index])
+        assert nk.verify(found[index].certificate, X, labellings[index]) == (len(set(labellings[index])) == 2)
 
 
 @pytest.mark.parametrize(("n_rows", "n_columns"), [(6, 1), (9, 3), (10, 5)])

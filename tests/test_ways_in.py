@@ -76,7 +76,7 @@ def in_python(*arguments):
 def in_file(name, stream):
     how = {"stream": stream, "keep_totals": True}
     design = read_design(Path(name), how, None, "binomial", None, True)
-    return (read_labelled(Path(name), how).table,), design.arguments[:2]
+    return (read_labelled(Path(name), how).table,), (design.design,)
 
 
 def dask_frame(case):
@@ -143,9 +143,17 @@ def test_a_diagnosis_with_categories_verifies_across_ways(tmp_path, monkeypatch,
     frame = pl.DataFrame({"a": [1, 2, 3, 1, 2, 3], "g": list("vvvwuu"), "y": [0, 1, 0, 1, 0, 1]})
     frame.write_csv(tmp_path / "t.csv")
     sources = [frame.lazy(), dd.from_pandas(frame.to_pandas(), 3)]
+    sources += [frame, frame.to_pandas()]
     ways = [(None, None, formula, own) if formula else (own, "y", None, None) for own in sources]
     for stream in False, True:
-        ways.append(read_design(tmp_path / "t.csv", {"stream": stream}, formula, "binomial", None, True).arguments)
+        ways.append(
+            (
+                read_design(tmp_path / "t.csv", {"stream": stream}, formula, "binomial", None, True).design,
+                None,
+                None,
+                None,
+            )
+        )
     for (X, y, own, data), other in pairwise([*ways, ways[0]]):
         certificate = nk.detect_separation(X, y, formula=own, data=data).certificate
         assert nk.verify(certificate, *other[:2], formula=other[2], data=other[3])

@@ -4,7 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from novikoff.api import proved_claim as proved_claim
     from novikoff.api import verify as verify
+    from novikoff.claims import Claim as Claim
     from novikoff.estimators.kernel_perceptron import KernelPerceptron as KernelPerceptron
     from novikoff.estimators.perceptron import Perceptron as Perceptron
     from novikoff.files.documents import load_certificate as load_certificate
@@ -41,6 +43,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Audit": "training.audit_result",
+    "Claim": "claims",
     "Dataset": "files.reader",
     "InputError": "proof.errors",
     "KernelPerceptron": "estimators.kernel_perceptron",
@@ -66,6 +69,7 @@ _HOMES = {
     "load_model": "files.models",
     "max_margin": "separability.margin",
     "mistake_bound": "separability.bound",
+    "proved_claim": "api",
     "read_table": "files.reader",
     "rows_to_remove": "separability.removal",
     "save_certificate": "files.documents",

@@ -1,19 +1,43 @@
-"""Public functions that draw on more than one layer."""
+"""Check a certificate against the question that the caller's own arguments put."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from novikoff.proof.certificate import Certificate, read_positions
+import numpy as np
+
+from novikoff.claims import NAMED, WEIGHTLESS, Claim, claim_of
+from novikoff.proof.asked import Asked
+from novikoff.proof.certificate import FORMAT, VERSION, Certificate, require_format
+from novikoff.proof.errors import FamilyError, InputError, MissingCells, Refuted, require
+from novikoff.proof.labels import as_weights, find_class, plain
 from novikoff.proof.table import as_table
-from novikoff.proof.verification import objection
+from novikoff.proof.verification import examine
+from novikoff.regression.arguments import design_of
+from novikoff.regression.design import with_intercept_column
+from novikoff.regression.fitted_models import is_model
+from novikoff.regression.response import FAMILIES, weightless
+
+_NO_ROWS = np.zeros(0, np.int64)
+_OTHER_INTERCEPT = "it differs in whether there is an intercept"
+_OTHER_ROWS = "it drops other rows than those with missing cells"
 
 
 def verify(
-    certificate: Certificate, X: Any = None, y: Any = None, *, formula: str | None = None, data: Any = None
+    certificate: Certificate,
+    X: Any = None,
+    y: Any = None,
+    *,
+    formula: str | None = None,
+    data: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    weights: Any = None,
+    left_out: Any = None,
+    fit_intercept: bool | None = None,
 ) -> bool:
     """Whether the certificate proves its claim about exactly these rows and labels. No solver is used.
 
-    For a regression, give the data as `detect_separation` got them. A formula is never read from a certificate.
+    The arguments are those of `proved_claim`, which also says what the claim is, or why it fails.
 
     >>> import novikoff as nk
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
@@ -21,22 +45,116 @@ def verify(
     >>> nk.verify(certificate, X, y), nk.verify(certificate, X, [0, 0, 0, 1])
     (True, False)
     """
-    return objection_to(certificate, X, y, formula, data) is None
+    return proved_claim(**locals()).holds
 
 
-def objection_to(certificate: Certificate, X: Any, y: Any, formula: str | None, data: Any) -> str | None:
-    """Why the certificate fails, or None if it holds."""
-    if not isinstance(certificate, Mapping) or certificate.get("claim") != "separation":
-        return objection(certificate, as_table(X, y))
-    from novikoff.regression.design import design_of
-    from novikoff.regression.response import FAMILIES
+def proved_claim(
+    certificate: Certificate,
+    X: Any = None,
+    y: Any = None,
+    *,
+    formula: str | None = None,
+    data: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    weights: Any = None,
+    left_out: Any = None,
+    fit_intercept: bool | None = None,
+) -> Claim:
+    """Check a certificate, and say in full what it proves: of which rows, columns and classes.
 
+    For a regression, give the data as `detect_separation` got them. A formula is never read from a certificate.
+    A certificate may leave out only rows with a missing cell, rows whose `weights` are zero, and the rows that
+    you name in `left_out`. If `family`, `positive` or `fit_intercept` is given, the certificate must agree.
+
+    >>> import novikoff as nk
+    >>> X, y = [[0], [1], [2], [3]], [0, 1, 0, 1]
+    >>> nk.proved_claim(nk.rows_to_remove(X, y).rest.certificate, X, y)
+    The certificate does not hold: it leaves out rows for no reason that the checker was given; name them, or give the weights.
+    >>> nk.proved_claim(nk.check_separability(X, y, positive=1).certificate, X, y)
+    The certificate holds. It proves these inseparable: 0 | 1.
+    Rows: all 4.
+    Columns: x[0], with an intercept.
+    """  # noqa: E501
+    if family not in (*FAMILIES, None):
+        raise InputError(f"family must be one of {', '.join(FAMILIES)}, not {family!r}.")
     try:
-        family = FAMILIES[FAMILIES.index(certificate["family"])]
-        dropped = read_positions(certificate["dropped"], 2**62)
-    except KeyError, ValueError:
-        return "The certificate is damaged: it lacks a valid family or list of dropped rows."
-    design = design_of(X, y, formula, data, family, None, "drop" if len(dropped) else "raise", dropped)
-    if list(design.sides) != certificate.get("sides") or design.dropped.tolist() != dropped.tolist():
-        return "The certificate does not hold: it was made for other data."
-    return objection(certificate, design.table)
+        require_format(certificate, FORMAT, VERSION)
+    except InputError as error:
+        return Claim(False, str(error))
+    try:
+        if certificate.get("claim") == "separation":
+            require(positive is None, "it is about a regression, which has no positive class to choose")
+            return _regression_claim(certificate, X, y, formula, data, family, weights, left_out, fit_intercept)
+        regression = (family, formula) != (None, None) or data is not None or isinstance(X, str) or is_model(X)
+        require(not regression, "it is not about a regression")
+        return _verdict_claim(certificate, X, y, positive, weights, left_out, fit_intercept)
+    except Refuted as reason:
+        return Claim(False, reason.sentence(), _text(certificate, "claim"))
+
+
+def _text(certificate: Mapping[str, Any], field: str) -> str | None:
+    return value if isinstance(value := certificate.get(field), str) else None
+
+
+def _verdict_claim(
+    certificate: Certificate, X: Any, y: Any, positive: Any, weights: Any, left_out: Any, fit_intercept: bool | None
+) -> Claim:
+    table, sides = as_table(X, y), None
+    excused = {NAMED: _named_rows(left_out, np.arange(table.n_rows) if left_out is not None else _NO_ROWS)}
+    if weights is not None:
+        excused[WEIGHTLESS] = np.flatnonzero(weightless(as_weights(weights, table.n_rows, X), np.arange(table.n_rows)))
+    if positive is not None:
+        chosen = find_class(positive, list(plain(table.classes)))
+        require(chosen is not None, "the positive class that was asked for is not in the table")
+        sides = tuple(int(place == chosen) for place in range(len(table.classes)))
+    require(fit_intercept in (None, certificate.get("fit_intercept")), _OTHER_INTERCEPT)
+    return claim_of(examine(certificate, table, Asked(_all_of(excused), sides)), excused)
+
+
+def _regression_claim(
+    certificate: Certificate,
+    X: Any,
+    y: Any,
+    formula: str | None,
+    data: Any,
+    family: str | None,
+    weights: Any,
+    left_out: Any,
+    fit_intercept: bool | None,
+) -> Claim:
+    stored, intercept = _text(certificate, "family"), certificate.get("fit_intercept") is not False
+    dropped = certificate.get("dropped")
+    require(stored in FAMILIES, "it names no family that Novikoff knows")
+    require(family in (None, stored), f"it is for the {stored} family, not the {family}")
+    given_whole = formula is not None or isinstance(X, str) or is_model(X)  # These say for themselves.
+    wanted = fit_intercept if fit_intercept is not None else given_whole or intercept
+    try:
+        design = design_of(X, y, formula, data, stored, weights, "drop" if dropped else "raise", wanted)
+    except MissingCells:
+        raise Refuted(_OTHER_ROWS) from None
+    except FamilyError as error:
+        raise Refuted(f"it is for the {stored} family. {str(error).removesuffix('.')}") from None
+    require(intercept or not (design.may_add_intercept and fit_intercept), _OTHER_INTERCEPT)
+    require(dropped == design.dropped.tolist(), _OTHER_ROWS)
+    if certificate.get("n_columns") == design.table.n_columns + 1 and design.may_add_intercept and design.table.names:
+        design = with_intercept_column(design)  # As 0.1 had it, for a table in partitions.
+    rows = design.user_rows(np.arange(design.table.n_rows)) if left_out is not None else _NO_ROWS
+    idle = WEIGHTLESS + ", or no trials" * (design.family == "binomial" and len(design.sides) > 2)
+    excused = {NAMED: _named_rows(left_out, rows, design.dropped_rows), idle: design.table.left_out}
+    asked = Asked(_all_of(excused), design.sides, design.may_add_intercept, regression=True)
+    return claim_of(examine(certificate, design.table, asked), excused, design)
+
+
+def _named_rows(left_out: Any, rows: np.ndarray, absent: np.ndarray = _NO_ROWS) -> np.ndarray:
+    """Where the rows that the caller names stand among `rows`."""
+    named = np.asarray([] if left_out is None else left_out if hasattr(left_out, "shape") else list(left_out))
+    if named.ndim != 1 or (named.size and named.dtype.kind not in "iu"):
+        raise InputError("left_out must list rows by their positions, which are whole numbers from 0.")
+    if len(unknown := np.setdiff1d(named, np.append(rows, absent))):
+        raise InputError(f"left_out names row {unknown[0]}, which is not in the table.")
+    return np.flatnonzero(np.isin(rows, named))
+
+
+def _all_of(excused: dict[str, np.ndarray]) -> np.ndarray:
+    return np.unique(np.concatenate(list(excused.values())))

@@ -56,7 +56,7 @@ def check(
     text = [read.summary(), "\n\n".join(result.summary(lines) for result in [verdict, *extras.values()])]
     text += scans_note(table)
     if certificate and verdict.certificate:
-        nk.save_certificate(verdict.certificate | {"reading": how_to_read(reading)}, certificate)
+        nk.save_certificate(verdict.certificate | {"label": read.label, "reading": how_to_read(reading)}, certificate)
         text.append(f"Wrote the certificate to {certificate}.")
     extras = {name: list(found.values()) if isinstance(found, Mapping) else found for name, found in extras.items()}
     if report:

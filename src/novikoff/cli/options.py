@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -12,6 +12,8 @@ Positive = Annotated[str | None, Option(metavar="VALUE", help="Set this class ag
 Intercept = Annotated[bool, Option(help="Without an intercept, the plane passes through the origin.")]
 MaxWork = Annotated[float | None, Option(metavar="N", help="The search's budget.  [default: 1e12]")]
 Formula = Annotated[str | None, Option(metavar="'y ~ a + C(b)'", help="The regression.  [default: every column]")]
+Family = Literal["binomial", "multinomial", "poisson"]
+Weights = Annotated[str | None, Option(metavar="COLUMN", help="Frequency weights.")]
 Report = Annotated[Path | None, Option(metavar="PAGE", help="Write an HTML page that shows the result.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
 

@@ -1,10 +1,22 @@
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
+from novikoff.proof.errors import InputError
+lazy from novikoff.api import proved_claim
+lazy from novikoff.claims import WEIGHTLESS, Claim
+lazy from novikoff.cli.inputs import read_design, read_labelled
+lazy from novikoff.files.documents import load_certificate
+lazy from novikoff.files.layout import AmbiguousHeader
+lazy from novikoff.files.options import ReadOptions
+lazy from novikoff.proof.errors import FamilyError
+lazy from novikoff.regression.response import FAMILIES
+lazy from novikoff.separability.wording import shown
 
 
 def verify(
@@ -12,50 +24,88 @@ def verify(
     file: options.File,
     reading: dict[str, Any],
     formula: options.Formula = None,
+    family: Annotated[options.Family | None, Option(help="Fail unless it is for this family.")] = None,
+    positive: Annotated[
+        str | None, Option(metavar="VALUE", help="Fail unless it sets this class against the rest.")
+    ] = None,
+    weights: options.Weights = None,
+    intercept: Annotated[bool | None, Option(help="Fail unless it agrees.")] = None,
     as_json: options.Json = False,
 ) -> Status:
-    """Check a certificate against a table, without the solver. The table is read as it was for the certificate."""
-    from novikoff.api import objection_to
-    from novikoff.cli.inputs import read_design, read_labelled
-    from novikoff.files.documents import load_certificate
-    from novikoff.files.options import ReadOptions
-    from novikoff.proof.errors import InputError
-    from novikoff.separability.wording import shown
+    """Check a certificate against a table, without the solver, and state all that it proves.
 
+    The table is read as it was for the certificate, but options that take rows out must be given again.
+    """
     stored = load_certificate(certificate)
+    how, withheld = _how_to_read(stored, reading)
+    asked = {"formula": formula, "family": family, "positive": positive, "weights": weights, "fit_intercept": intercept}
+    hint = f" It was made with {_as_flags(withheld)}. Give that again, if you agree to it." * bool(withheld)
     try:
-        ReadOptions(**stored.get("reading", {}))  # Which also keeps a certificate from naming a scheduler.
-        how = stored.get("reading", {}) | reading
+        try:
+            claim, read, lines = _checked(stored, file, how, asked)
+        except AmbiguousHeader:
+            if "header" not in withheld or not file.is_file():
+                raise
+            claim, read, lines = _checked(stored, file, how := how | {"header": True}, asked)
+    except InputError as error:
+        raise InputError(f"{error}{hint}") from None
+    taken = {name: value for name, value in how.items() if name in stored.get("reading", {}) and name not in reading}
+    claim = claim or replace(claim, reason=f"{claim.reason}{hint}")
+    text = [read, claim.summary(lines)]
+    text += [f"As the certificate says, the file was read with {_as_flags(taken)}."] * bool(claim and taken)
+    answer(as_json, {"valid": claim.holds, **vars(claim), "formula": formula, "reading": taken, "read": read}, text)
+    return Status.ANSWERED if claim else Status.FAILED
+
+
+def _how_to_read(stored: Mapping[str, Any], given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options to use, and those of the certificate's that are withheld because they could take rows out."""
+    try:
+        ReadOptions(**(own := stored.get("reading", {})))  # Which also keeps a certificate from naming a scheduler.
     except TypeError, ValueError, AttributeError, OverflowError:
         raise InputError("The certificate is damaged: its reading options are not valid.") from None
-    if stored.get("claim") == "separation":
-        if stored.get("formula") and formula is None:  # A formula is code, so only the user may supply it.
-            raise InputError(
-                f"Give the formula with --formula. The certificate says it was: {shown(stored['formula'])}"
-            )
-        weights, family = str(stored.get("weights_column") or ""), str(stored.get("family"))
-        found = read_design(file, how, formula, family, weights, bool(stored.get("fit_intercept")))
-        read, reason = found.summary, objection_to(stored, *found.arguments)
-    else:
+    removing = ["skip_lines", "header", "quotes", *["missing"] * bool((own | given).get("drop_missing"))]
+    withheld = {name: own[name] for name in removing if own.get(name) and name not in given}
+    how = {name: value for name, value in own.items() if name not in withheld}
+    if "reading" in stored and "label" not in stored:  # From 0.1, which read Parquet's text as it does a CSV file's.
+        how["parse_text"] = True
+    return how | given | {"trust_last_column": True}, withheld
+
+
+def _as_flags(reading: Mapping[str, Any]) -> str:
+    flags = []
+    for name, value in reading.items():
+        flag = name.replace("_", "-")
+        for own in value if isinstance(value, list) else [value]:
+            flags.append(f"--{flag}" if own is True else f"--no-{flag}" if own is False else f"--{flag} {own}")
+    return shown(" ".join(flags))
+
+
+def _checked(stored: dict[str, Any], file: Path, how: dict[str, Any], asked: dict[str, Any]) -> tuple[Claim, str, Any]:
+    """The claim, what was read, and each row's line."""
+    if stored.get("claim") != "separation":
+        if asked["weights"]:
+            raise InputError("--weights is for a regression, and this certificate is not about one.")
         data = read_labelled(file, how)
-        read, reason = data.summary(), objection_to(stored, data.table, None, None, None)
-    text = shown(reason) if reason else f"The certificate holds. {_claim(stored)}"
-    answer(as_json, {"valid": reason is None, "claim": stored.get("claim"), "reason": reason}, [read, text])
-    return Status.FAILED if reason else Status.ANSWERED
-
-
-def _claim(certificate: dict[str, Any]) -> str:
-    """In full, since a certificate chooses its own question."""
-    from novikoff.separability.wording import counted, listed
-
-    if certificate["claim"] == "separation":
-        claim = f"It proves {certificate['kind']}{' separation' * (certificate['kind'] != 'overlap')}"
-    else:
-        sides = certificate["sides"]
-        groups = (
-            [label for label, own in zip(certificate["classes"], sides, strict=True) if own in (side, -2)]
-            for side in range(max(sides) + 1)
-        )
-        claim = f"It proves these {certificate['claim']}: {' | '.join(listed(group, 4) for group in groups)}"
-    left_out = f", leaving out {counted(len(certificate['left_out']), 'row')}" * bool(certificate["left_out"])
-    return f"{claim}{', without an intercept' * (not certificate['fit_intercept'])}{left_out}."
+        claim = proved_claim(stored, data.table, **asked)
+        return claim.in_file(data.lines, data.left_out_rows, data.left_out_columns), data.summary(), data.lines
+    if stored.get("formula") and asked["formula"] is None:  # A formula is code, so only the user may supply it.
+        raise InputError(f"Give the formula with --formula. The certificate says it was: {shown(stored['formula'])}")
+    if (family := stored.get("family")) not in FAMILIES:
+        raise InputError("The certificate is damaged: it names no family that Novikoff knows.")
+    if asked["formula"] and how.get("label") == stored.get("reading", {}).get("label"):  # 0.1 stored it, unused.
+        how = how | {"label": None}
+    weights = asked["weights"] or str(stored.get("weights_column") or "")
+    intercept = (
+        bool(asked["formula"] or stored.get("fit_intercept"))
+        if asked["fit_intercept"] is None
+        else asked["fit_intercept"]
+    )
+    try:
+        found = read_design(file, how, asked["formula"], family, weights, intercept)
+    except FamilyError as error:
+        return Claim(False, f"The certificate does not hold: it is for the {family} family. {error}"), "", None
+    claim = proved_claim(stored, found.design, **asked | {"formula": None, "weights": None})
+    if weights and not asked["weights"] and any(reason.startswith(WEIGHTLESS) for reason in claim.left_out_rows):
+        reason = f"it leaves out rows by their weight. Give --weights {weights} again, if you agree to it."
+        claim = Claim(False, f"The certificate does not hold: {reason}", "separation")
+    return claim.in_file(found.lines, found.left_out_rows, found.left_out_columns), found.summary, found.lines

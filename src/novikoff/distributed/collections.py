@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from novikoff.distributed.parts import DaskParts
-from novikoff.files.frames import LABEL, FrameSource, name_of, sheet_of_frame
+from novikoff.files.frames import LABEL, FrameSource, sheet_of_frame
 from novikoff.files.partitions import CHANGED, PartitionedTable, Parts
 from novikoff.files.sheet import Sheet
 from novikoff.proof.errors import InputError
-from novikoff.proof.labels import as_column, encode
+from novikoff.proof.labels import as_column, encode, name_of
 from novikoff.proof.matrices import Cells
 from novikoff.proof.table import Source, Table
-from novikoff.regression.design import Design
+from novikoff.regression.design import Design, design_over
 from novikoff.regression.response import response_of
 
 
@@ -41,7 +41,7 @@ class ArraySource(Source):
             np.sign(y) if family == "poisson" else y,
             lambda values: response_of(values, family, np.zeros(len(values), int)),
         )
-        return Design(table, family, found.sides, found.outcomes, "y", np.zeros(0, np.int64), True)
+        return design_over(table, found, table.label or "y", family, np.zeros(0, np.int64), bool(intercept))
 
     def _table(self, y: Any, coder: Callable[[np.ndarray], Any]) -> tuple[Table, Any]:
         """`coder` turns the distinct labels into classes, and each label's position among them."""

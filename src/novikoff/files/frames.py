@@ -19,7 +19,7 @@ from novikoff.files.schema import scan_schema
 from novikoff.files.selection import Header, Selection, select_coded, select_columns
 from novikoff.files.sheet import Sheet
 from novikoff.proof.errors import InputError
-from novikoff.proof.labels import encode
+from novikoff.proof.labels import encode, name_of
 from novikoff.proof.matrices import Cells
 from novikoff.proof.table import Source, Table
 from novikoff.separability.wording import listed, shown
@@ -30,11 +30,8 @@ LABEL = "(label)"  # The column that y takes, unless it is one of the frame's.
 _NO_LABELS = "y is missing: name the label's column, or give one value for each row."
 
 
-def name_of(y: object) -> str | None:
-    if isinstance(y, pl.LazyFrame):
-        return y.collect_schema().names()[0]
-    name = y if isinstance(y, str) else getattr(y, "name", None)
-    return None if name in (None, "") else str(name)
+def label_name(y: object) -> str | None:
+    return y.collect_schema().names()[0] if isinstance(y, pl.LazyFrame) else y if isinstance(y, str) else name_of(y)
 
 
 def sheet_of_frame(frame: Any, label: str | None = None, first: int = 0) -> Sheet:
@@ -101,16 +98,16 @@ class FrameSource(Source):
         values = pl.Series(list(schema.levels[label]), strict=False)
         own_type = schema.header.types[label]
         classes, places = encode((values.cast(own_type) if _are_numbers(own_type) else values).to_numpy())
-        return partitioned_table(schema, classes, dict(zip(values, places.tolist(), strict=True)), name_of(y))
+        return partitioned_table(schema, classes, dict(zip(values, places.tolist(), strict=True)), label_name(y))
 
     def design(self, y: Any, formula: str | None, family: str, weights: Any, drop: bool, intercept: bool) -> Design:
         if not isinstance(weights, str | None) or (y is None) == (formula is None):
             raise InputError("For a frame in parts, give y or a formula, and give weights by their column's name.")
         found = read_regression(self.parts(y), self._options(y, drop), formula, family, weights, intercept)
-        design = found.arguments[0]
+        design = found.design
         if formula is None:
-            design.table.label = name_of(y)
-            design = replace(design, response_name=name_of(y) or "y")
+            design.table.label = name = label_name(y) or "y"
+            design = replace(design, response_name=name)
         return design
 
     def map_labelled[Result](self, function: Callable[[pl.DataFrame, np.ndarray], Result], y: Any) -> list[Result]:

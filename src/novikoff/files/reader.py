@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +20,7 @@ from novikoff.files.partitions import CHANGED, PartitionedTable, Parts
 from novikoff.files.schema import Schema, scan_schema
 from novikoff.files.selection import Header, Selection, select_columns
 from novikoff.files.sheet import Sheet, find_columns
-from novikoff.proof.errors import InputError
+from novikoff.proof.errors import InputError, RowError
 from novikoff.proof.matrices import Matrix
 from novikoff.proof.table import MemoryTable, Table
 from novikoff.separability.printable import Printable
@@ -89,7 +88,7 @@ def read_dataset(parts: Parts, options: ReadOptions, trust_last_column: bool = F
     else:
         X = code(sheet, coding, schema.n_rows)
         table = MemoryTable(cells_of(X, coding), classes, class_places(sheet.frame[label], places))
-        table.label = label  # type: ignore[attr-defined]
+        table.label = label
     return Dataset(
         X,
         table,
@@ -126,15 +125,9 @@ def partitioned_table(schema: Schema, classes: np.ndarray, places: dict[Any, int
 
 
 @contextlib.contextmanager
-def naming_lines(lines: Any) -> Iterator[None]:
+def naming_lines(lines: Any, noun: str = "line") -> Iterator[None]:
     """Errors from the layers below name rows by position. People with a file want its lines."""
     try:
         yield
-    except InputError as error:
-        message = re.sub(
-            r"\b(of|at|but) row (\d+)\b",
-            lambda found: f"{found[1]} line {lines[min(int(found[2]), len(lines) - 1)]}",
-            str(error),
-            count=1,
-        )
-        raise InputError(message) from None
+    except RowError as error:
+        raise error.naming(f"{noun} {lines[error.row]}") from None

@@ -1,9 +1,8 @@
 """A file, or a frame in partitions, as the arguments of a regression."""
 
-import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,26 +10,27 @@ import polars as pl
 
 from novikoff.files.coding import has_time_of_day, since_1970
 from novikoff.files.labels import classes_of
-from novikoff.files.options import MOST_CLASSES, ReadOptions
+from novikoff.files.options import ReadOptions
 from novikoff.files.partitions import CHANGED, MemoryParts, PartitionedTable, Parts
-from novikoff.files.schema import Orders, Schema, scan_schema
+from novikoff.files.reader import naming_lines
+from novikoff.files.schema import MISSING, Orders, Schema, scan_schema
 from novikoff.files.selection import Header, Selection, select_columns
-from novikoff.files.sheet import Sheet
+from novikoff.files.sheet import Sheet, find_columns
 from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Cells, Matrix
-from novikoff.regression.design import Design
-from novikoff.regression.response import Response, response_of, without_weightless
+from novikoff.proof.matrices import Matrix
+from novikoff.regression.arguments import design_of
+from novikoff.regression.design import Design, design_over
 from novikoff.separability.wording import counted, shown
-lazy from novikoff.regression.formulas import Model, as_pandas
+lazy from novikoff.regression.formulas import Formula
+lazy from novikoff.regression.partitions import Coder, Regression, Survey
+
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 class RegressionData(NamedTuple):
-    arguments: tuple[Any, Any, str | None, Any]  # X, y, formula and data. A streamed table's X is its Design.
-    weights: pl.Series | None
+    design: Design
     lines: Any  # An array, or `Lines` for a stream.
     summary: str
-    label: str  # The response.
-    options: ReadOptions  # With what was worked out from the file filled in.
     left_out_rows: dict[str, np.ndarray]  # The lines, by reason.
     left_out_columns: dict[str, str]  # The reason, by name.
 
@@ -109,95 +109,70 @@ def read_regression(
     intercept: bool,
     trust_last_column: bool = False,
 ) -> RegressionData:
-    left_side = formula.split("~")[0].strip(" `") if formula else None
+    if formula and options.label is not None:
+        raise InputError("A formula names its own response, so --label cannot go with it.")
+    names = parts.first().frame.columns if formula else []
+    response = Formula.given(formula, names, (), True).response_column if formula else None
 
     def select(header: Header) -> Selection:
-        used = _in_formula(formula, header) if formula else None
+        used = None
+        if formula:
+            reserved = {*header.on_request, *find_columns(filter(None, [weights]), header.names)}
+            used = Formula.given(formula, header.names, reserved, intercept).used
         selection = select_columns(header, options, trust_last_column, weights, used)
-        spelled = (formula or "").replace(" ", "")
-        levels = [name for name in selection.features if f"C({name}" in spelled or f"`{name}`" in spelled]
-        response = [name for name in selection.names if name in (selection.label, left_side) and family != "poisson"]
-        return replace(selection, listed=(*levels, *response))
+        classes = [name for name in selection.names if name in (selection.label, response) and family != "poisson"]
+        return replace(selection, listed=tuple(classes))
 
-    whole = isinstance(parts, MemoryParts)
-    scan = scan_regression(parts, options, select, family, left_side, None if whole else partial(_survey, formula))
+    def regression_of(selection: Selection) -> Regression:
+        model = Formula.given(formula, selection.features, [selection.weights], intercept)
+        model.require_row_by_row()
+        return Regression(model, selection.label, selection.weights, family)
+
+    def survey(sheet: Sheet, selection: Selection) -> Survey:
+        with _naming_rows(sheet):
+            return regression_of(selection).survey(sheet.frame)
+
+    scan = scan_regression(parts, options, select, family, response, None if isinstance(parts, MemoryParts) else survey)
     schema, selection = scan.schema, scan.schema.selection
-    response, weight_column = str(selection.label or left_side), None
     if (sheet := schema.whole()) is None:
-        arguments: tuple[Any, ...] = (_partitioned_design(scan, formula, family, intercept), None, None, None)
+        design = _in_partitions(scan, regression_of(selection), intercept)
     else:
         frame = scan.variables(sheet).frame
         X = frame[selection.features] if sheet.matrix is None else sheet.matrix
-        arguments = (None, None, formula, X) if formula else (X, frame[response], None, None)
-        weight_column = frame[selection.weights] if selection.weights else None
+        X, y, data = (None, None, frame) if formula else (X, frame[str(selection.label)], None)
+        weighed = selection.weights if formula or not selection.weights else frame[selection.weights]
+        with naming_lines(sheet.lines):
+            design = design_of(X, y, formula, data, family, weighed, "raise", intercept)
     width = len(selection.features) if sheet is None or sheet.matrix is None else sheet.matrix.shape[1]
-    read = f"Read {counted(schema.n_rows, 'row')} and {counted(width, 'column')}. The response is {shown(response)}."
-    return RegressionData(
-        arguments,
-        weight_column,
-        schema.lines if sheet is None else sheet.lines,
-        "\n".join([read, *schema.notes]),
-        response,
-        schema.options,
-        schema.left_out_rows,
-        dict(selection.left_out),
-    )
+    size = f"{counted(schema.n_rows, 'row')} and {counted(width, 'column')}"
+    summary = "\n".join([f"Read {size}. The response is {shown(design.response_name)}.", *schema.notes])
+    lines = schema.lines if sheet is None else sheet.lines
+    return RegressionData(design, lines, summary, schema.left_out_rows, dict(selection.left_out))
 
 
-def _in_formula(formula: str, header: Header) -> list[str]:
-    dot = re.search(r"(^|[~+(\s])\.($|[-+)\s*])", formula)
-    named = (name for name in header.names if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w])", formula))
-    return [*named, *(name for name in header.names if dot and name not in header.on_request)]
+def _naming_rows(sheet: Sheet) -> AbstractContextManager[None]:
+    return naming_lines(sheet.lines, "line" if sheet.in_file else "row")
 
 
-def _response(model: Model, frame: pl.DataFrame, selection: Selection) -> np.ndarray:
-    return frame[selection.label].to_numpy() if selection.label else model.response(as_pandas(frame))
-
-
-def _survey(formula: str | None, sheet: Sheet, selection: Selection) -> tuple[pl.DataFrame, np.ndarray]:
-    """Rows that hold each value of the response, and the rows that have no weight or no trials."""
-    frame = sheet.frame
-    y = _response(Model(formula, as_pandas(frame[selection.features])), frame, selection)
-    idle = (y == 0).all(axis=1) if y.ndim == 2 else np.zeros(len(y), bool)
-    idle |= frame[selection.weights].to_numpy() == 0 if selection.weights else False
-    rows = pl.DataFrame(y).select(pl.struct(pl.all()).arg_unique().head(MOST_CLASSES)).to_series()
-    return frame[rows], np.flatnonzero(idle)
-
-
-def _partitioned_design(scan: RegressionScan, formula: str | None, family: str, intercept: bool) -> Design:
-    schema, variables = scan.schema, scan.variables
-    selection, conversion = schema.selection, schema.conversion
-    samples, idle = zip(*scan.visited, strict=True)
-    head = pl.concat(samples, how="vertical_relaxed")
-    # Rows that hold every level between them fix the design's columns for all partitions.
-    rows = np.arange(max([len(head), *map(len, schema.levels.values())]))
-    levels = {name: variables.of(pl.Series(name, list(own), strict=False)) for name, own in schema.levels.items()}
-    full = pl.DataFrame((own := levels.get(column.name, column)).gather(rows % len(own)) for column in head)
-    model = Model(formula, as_pandas(full[selection.features]), intercept)
-    # Plain numbers enter as an array's do, so that a certificate holds for both.
-    plain = formula is None and all(full[name].dtype.is_numeric() for name in selection.features)
-    names = tuple(selection.features) if plain else model.fix_columns(model.data)
-    known = _response(model, full, selection)
-    whole = response_of(known, family, np.arange(len(known)))
+def _in_partitions(scan: RegressionScan[Survey], regression: Regression, intercept: bool) -> Design:
+    schema, variables, conversion = scan.schema, scan.variables, scan.schema.conversion
+    coder = Coder.of(regression, scan.visited)
 
     def convert(raw: Sheet) -> tuple[Matrix, np.ndarray] | None:
         sheet = variables(conversion.complete(raw))
         if len(sheet.lines) == 0:
             return None
-        y = _response(model, sheet.frame, selection)
-        found = response_of(np.concatenate([known, y]), family, np.append(np.zeros(len(known), int), sheet.lines))
-        if not np.array_equal(found.classes, whole.classes):
-            raise InputError(CHANGED)
-        found = Response(found.classes, found.labels[len(known) :], found.sides, found.outcomes)
-        if selection.weights:
-            found = without_weightless(found, sheet.frame[selection.weights].to_numpy(), sheet.lines)
-        X = sheet.frame[selection.features]
-        return Cells(X if plain else model.columns(as_pandas(X))[0]).rows(), found.labels
+        with _naming_rows(sheet):
+            if (coded := coder.code(sheet.frame)) is None:
+                raise InputError(CHANGED)
+        return coded
 
-    label = selection.label or model.response_name
-    table = PartitionedTable(schema.parts, convert, schema.sizes, whole.classes, len(names), names, label, scan.n_scans)
+    name, classes = regression.label or regression.formula.response_name, coder.response.classes
+    table = PartitionedTable(
+        schema.parts, convert, schema.sizes, classes, len(coder.names), coder.names, name, scan.n_scans
+    )
     starts = np.cumsum([0, *filter(None, schema.sizes)])
-    table.left_out = np.concatenate([own + start for own, start in zip(idle, starts, strict=False)])
-    if len(table.left_out) == table.n_rows:
-        raise InputError("No rows are left to fit: every row has a weight of zero, or no trials.")
-    return Design(table, family, whole.sides, whole.outcomes, label, np.zeros(0, np.int64), plain)
+    table.left_out = np.concatenate([own.idle + start for own, start in zip(scan.visited, starts, strict=False)])
+    # A file's rows are those that the reader hands on, while a frame's keep their own positions.
+    dropped = schema.left_out_rows.get(MISSING, _NO_ROWS) if not schema.header.in_file else _NO_ROWS
+    return design_over(table, coder.response, name, regression.family, dropped, coder.plain and intercept)

@@ -10,7 +10,7 @@ import polars as pl
 from scipy import sparse
 
 from novikoff.proof.errors import InputError
-from novikoff.separability.wording import listed, shown
+from novikoff.separability.wording import distinct, listed, shown
 
 
 class Cell(NamedTuple):
@@ -95,12 +95,4 @@ def find_columns(wanted: Iterable[str], names: list[str]) -> list[str]:
 
 
 def distinct_names(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    counts: dict[str, int] = {}
-    for place, cell in enumerate(header, 1):
-        name = base = unicodedata.normalize("NFC", cell) or str(place)
-        while name in names:
-            counts[base] = counts.get(base, 1) + 1
-            name = f"{base} ({counts[base]})"
-        names[name] = None
-    return list(names)
+    return distinct(unicodedata.normalize("NFC", cell) or str(place) for place, cell in enumerate(header, 1))

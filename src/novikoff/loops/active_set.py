@@ -175,11 +175,12 @@ def _shortlist(A: Rows, n_rows: int, f: Factors, floor: float, rows: np.ndarray,
 
 @compiled
 def correct(
-    A: Rows, n_rows: int, f: Factors, enough: float, max_steps: int, rows: np.ndarray, gains: np.ndarray
+    A: Rows, n_rows: int, f: Factors, enough: float, slack: float, max_steps: int, rows: np.ndarray, gains: np.ndarray
 ) -> tuple[int, int]:
     """Add mistakes among rows no longer than 1 until none gains `enough` times the squared residual.
 
-    `rows` and `gains` are scratch space for a shortlist. Returns why it stopped and the steps it took.
+    A row that gains under `slack` times the residual's length is no mistake. `rows` and `gains` are scratch space
+    for a shortlist. Returns why it stopped and the steps it took.
     """
     steps = 0
     while steps < max_steps:
@@ -187,19 +188,20 @@ def correct(
         squared = _dot(f.residual, f.residual)
         if squared < 1e-27:
             return OPTIMAL, steps
-        count = _shortlist(A, n_rows, f, 16 * EPSILON * np.sqrt(squared), rows, gains)
+        count = _shortlist(A, n_rows, f, max(16 * EPSILON, slack) * np.sqrt(squared), rows, gains)
         if count == 0:
             return OPTIMAL, steps
         if gains[0] < enough * squared:
             return GOOD_ENOUGH, steps
         added, floor = 0, 0.0
         while count > 0:
-            best, most = -1, floor
+            squared = _dot(f.residual, f.residual)
+            best, most = -1, max(floor, slack * np.sqrt(squared))
             for place in range(count):
                 gain = estimate_dot(A, rows[place], f.residual)
                 if gain > most:
                     best, most = place, gain
-            if best < 0 or _dot(f.residual, f.residual) < 1e-27:
+            if best < 0 or squared < 1e-27:
                 break
             if f.size[0] == len(f.kept):
                 return FULL, steps

@@ -5,20 +5,26 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+lazy from flint import fmpz  # Python refuses to print an integer of more than 4,300 digits.
 
 from novikoff.proof.constraints import Question
 from novikoff.proof.errors import InputError
 from novikoff.proof.labels import plain
 from novikoff.proof.table import Table
 
-FORMAT, VERSION = "novikoff-certificate", 1
+FORMAT, VERSION = "novikoff-certificate", 2
 Certificate = dict[str, Any]  # Plain JSON data: it can be stored, sent and read without Novikoff.
+
+
+def version_for(fields: Mapping[str, Any]) -> int:
+    """The earliest that can hold the claim, so that earlier releases read all that they can check."""
+    return 2 if "rounding" in fields else 1
 
 
 def certify(claim: str, table: Table, fingerprint: str, question: Question, **evidence: Any) -> Certificate:
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version_for(evidence),
         "claim": claim,
         "n_rows": table.n_rows,
         "n_columns": table.n_columns,
@@ -47,8 +53,6 @@ def store_numbers(numbers: np.ndarray) -> list[Any]:
     """Floats stay numbers. Integers become text, which no JSON reader will round."""
     if numbers.dtype != object:
         return numbers.tolist()
-    from flint import fmpz  # Python refuses to print an integer of more than 4,300 digits.
-
     return np.frompyfunc(lambda number: str(fmpz(int(number))), 1, 1)(numbers).tolist()
 
 
@@ -59,8 +63,6 @@ def read_numbers(stored: Any, *shape: int) -> np.ndarray:
         raise ValueError(f"expected numbers of shape {shape}")
     kinds = set(map(type, numbers.flat))
     if kinds == {str}:
-        from flint import fmpz
-
         return np.frompyfunc(lambda text: int(fmpz(text)), 1, 1)(numbers)
     if not kinds <= {int, float} or not np.isfinite(numbers := numbers.astype(np.float64)).all():
         raise ValueError("expected finite numbers")

@@ -57,6 +57,14 @@ class Question:
         sides = self.sides_of(block.labels)[:, None]
         return np.flatnonzero((sides != np.arange(self.n_sides)) & (sides != LEFT_OUT))
 
+    def places_among(self, block: Block, ids: np.ndarray) -> np.ndarray:
+        """The places of those of the block's constraints that have one of these ascending ids."""
+        first = block.start * self.n_sides
+        low, high = np.searchsorted(ids, [first, first + len(block.labels) * self.n_sides])
+        rows, rivals = np.divmod(places := ids[low:high] - first, self.n_sides)
+        sides = self.sides_of(block.labels[rows])
+        return places[(sides != rivals) & (sides != LEFT_OUT)]
+
     def margins(self, block: Block, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """w.z for every constraint, given each row's scores, which it may overwrite; and the constraints'
         places, or None if there is exactly one for each row."""

@@ -7,6 +7,20 @@ class InputError(ValueError):
     """The data, a file or an option cannot be used. The message names the cause and the place."""
 
 
+class RowError(InputError):
+    """About one row. Where the message has {row}, it says "row 3", or to someone with a file "line 5"."""
+
+    def __init__(self, message: str, row: int) -> None:
+        super().__init__(message, int(row))
+        self.row = int(row)
+
+    def naming(self, place: str) -> InputError:
+        return InputError(self.args[0].replace("{row}", place, 1))
+
+    def __str__(self) -> str:
+        return str(self.naming(f"row {self.row}"))
+
+
 class MissingCells(InputError):
     """`rows` holds the positions of the rows that have a missing cell."""
 
@@ -21,6 +35,14 @@ class MissingCells(InputError):
         )
 
 
+class FamilyError(InputError):
+    """The response is not one that the regression's family can have."""
+
+
+class FamilyRowError(FamilyError, RowError):
+    """The same, because of one row."""
+
+
 class NotSeparableError(ValueError):
     """A margin was asked of rows that were not proved separable. `verdict` says why."""
 
@@ -30,3 +52,20 @@ class NotSeparableError(ValueError):
 
     def __str__(self) -> str:
         return f"These rows have no margin to report.\n{self.verdict}"
+
+
+class Refuted(Exception):
+    """The certificate does not hold for this table. The message says why."""
+
+    def sentence(self) -> str:
+        return f"The certificate does not hold: {self}."
+
+
+class Damaged(Refuted):
+    def sentence(self) -> str:
+        return f"The certificate is damaged ({self})."
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Refuted(otherwise)

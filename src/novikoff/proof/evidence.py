@@ -1,44 +1,30 @@
 """Read a table on behalf of a certificate: every kind of claim is checked through these scans."""
 
-import functools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from novikoff.proof.asked import Asked, question_of
 from novikoff.proof.certificate import Certificate, read_positions
-from novikoff.proof.constraints import BOTH, Constraints, Question, join
+from novikoff.proof.constraints import Constraints, Question, join
+from novikoff.proof.errors import require
 from novikoff.proof.fingerprint import as_text, fingerprint
-from novikoff.proof.labels import find_class, plain
-from novikoff.proof.matrices import Cells, require_finite
-from novikoff.proof.table import LEFT_OUT, Block, T, Table, slices
-
-
-class Refuted(Exception):
-    """The certificate does not hold for this table. The message says why."""
-
-
-def require(condition: Any, otherwise: str) -> None:
-    if not condition:
-        raise Refuted(otherwise)
+from novikoff.proof.matrices import Cells, Matrix, require_finite
+from novikoff.proof.table import LEFT_OUT, Block, Table, slices
 
 
 class Evidence:
-    def __init__(self, certificate: Certificate, table: Table) -> None:
-        self.certificate, self.table = certificate, table
+    def __init__(self, certificate: Certificate, table: Table, asked: Asked) -> None:
+        self.certificate, self.table, self.asked = certificate, table, asked
         shape = certificate["n_rows"], certificate["n_columns"]
         found = f"{table.n_rows:,} rows and {table.n_columns:,} columns"
         require(shape == (table.n_rows, table.n_columns), f"it is for a table of another size than {found}")
-        classes = list(certificate["classes"])
-        positions = [find_class(label, classes) for label in plain(table.classes)]
-        require(None not in positions and len(set(positions)) == len(positions), "it is for other classes")
-        self._positions = np.array([*positions, LEFT_OUT], np.int32)
-        self._left_out = np.unique(read_positions(certificate["left_out"], table.n_rows))
-        sides = tuple(read_positions(certificate["sides"], max(2, len(classes)), BOTH).tolist())
-        if len(sides) != len(classes) or type(certificate["fit_intercept"]) is not bool:
-            raise ValueError("expected one side per class, and true or false for the intercept")
-        self.question = Question(sides, certificate["fit_intercept"])
-        require(BOTH not in sides or self.question.n_sides == 2, "only two sides can share a row")
+        self.question, positions = question_of(certificate, table, asked)
+        self.positions = np.array([*positions, LEFT_OUT], np.int32)
+        self.change: Callable[[Matrix], Matrix] | None = None  # To the nearby table that a claim is about.
+        self.moved: dict[int, float] = {}  # How far each column's cells may be from that table's.
+        self.aliased: dict[int, float] = {}  # By how much each column that is set aside may miss its recipe.
 
     def ids(self, stored: dict[str, Any]) -> np.ndarray:
         """The constraints that a certificate names by row and rival."""
@@ -50,36 +36,31 @@ class Evidence:
 
     def scan(self, wanted: np.ndarray, failing: Callable[[Constraints], np.ndarray] | None) -> Constraints:
         """Check the fingerprint and that no constraint is `failing`. Return the wanted ones, in order."""
-        question, names, ascending = self.question, self.table.names, np.unique(wanted)
+        question, names, ascending, change = self.question, self.table.names, np.unique(wanted), self.change
 
         def visit(block: Block) -> _Findings:
             require_finite(block.X, block.start, names)
-            places, first = question.places(block), block.start * question.n_sides
+            share, block = fingerprint(block), block._replace(X=change(block.X)) if change else block
+            places = question.places(block)
             failures = [part.ids[failing(part)] for part in _gathered(question, block, places)] if failing else []
-            low, high = np.searchsorted(ascending, [first, first + len(block.labels) * question.n_sides])
-            found = question.gather(block, places[np.isin(places, ascending[low:high] - first)])
-            return _Findings(fingerprint(block), len(places), [int(ids[0]) for ids in failures if len(ids)], found)
+            found = question.gather(block, question.places_among(block, ascending))
+            sizes = np.bincount(block.labels + 1, minlength=len(question.sides) + 1)[1:]
+            return _Findings(share, len(places), sizes, [int(ids[0]) for ids in failures if len(ids)], found)
 
-        total, self.n_constraints, failures, found = self._read(visit, _combined)
+        total, self.n_constraints, self.class_sizes, failures, found = self._read(visit, _combined)
         require(as_text(total) == self.certificate["fingerprint"], "it was made for other data")
+        require(self.n_constraints, "no row takes part in it")
         require(not failures, f"it fails on row {min(failures, default=0) // question.n_sides} (counted from 0)")
         require(len(found.ids) == len(ascending), "it names a row and a rival that do not go together")
         return found.take(np.searchsorted(found.ids, wanted))
 
-    def greatest(self, measure: Callable[[Constraints], np.ndarray]) -> np.ndarray:
-        """The greatest of some sizes over all constraints."""
-        question = self.question
+    def measure[T](self, of_rows: Callable[[Matrix], T], combine: Callable[[list[T]], T]) -> T:
+        """Something of the user's own cells, over the rows that take part."""
+        return self._read(lambda block: of_rows(block.X[block.labels != LEFT_OUT]), combine)
 
-        def combine(results: list[Any]) -> Any:
-            return functools.reduce(np.maximum, results, 0.0)
-
-        return self._read(
-            lambda block: combine([*map(measure, _gathered(question, block, question.places(block)))]), combine
-        )
-
-    def _read(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
+    def _read[T](self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
         """Visit small blocks, labelled as the certificate has them."""
-        positions, left_out = self._positions, self._left_out
+        positions, left_out = self.positions, self.asked.left_out
 
         def visit_parts(block: Block) -> T:
             labels = block._replace(labels=positions[block.labels]).without(left_out).labels
@@ -92,13 +73,15 @@ class Evidence:
 class _Findings(NamedTuple):
     fingerprint: int
     n_constraints: int
+    class_sizes: np.ndarray
     failures: list[int]
     wanted: Constraints
 
 
 def _combined(parts: list[_Findings]) -> _Findings:
-    shares, counts, failures, wanted = zip(*parts, strict=True)
-    return _Findings(sum(shares), sum(counts), [first for found in failures for first in found][:1], join(list(wanted)))
+    shares, counts, sizes, failures, wanted = zip(*parts, strict=True)
+    first = [row for found in failures for row in found][:1]
+    return _Findings(sum(shares), sum(counts), np.sum(sizes, axis=0), first, join(list(wanted)))
 
 
 def _gathered(question: Question, block: Block, places: np.ndarray) -> Iterator[Constraints]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.proof.errors import InputError
+from novikoff.proof.errors import InputError, RowError
 
 
 def as_column(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
@@ -23,6 +23,36 @@ def as_column(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
     return column
 
 
+def name_of(y: Any) -> str | None:
+    name = getattr(y, "name", None)
+    return None if name is None or name == "" else str(name)
+
+
+def is_reordered(values: Any, frame: Any) -> bool:
+    """Whether both have a pandas index, with the same labels in another order."""
+    own, other = (getattr(given, "index", None) for given in (values, frame))
+    if not (hasattr(own, "equals") and hasattr(other, "equals")):
+        return False
+    return not own.equals(other) and len(own) == len(other) and bool(own.isin(other).all())  # type: ignore[union-attr,arg-type]
+
+
+def require_same_order(y: Any, X: Any) -> None:
+    if is_reordered(y, X):
+        raise InputError(
+            "X and y have the same index in different orders. Give y.loc[X.index] to pair them by index,"
+            " or y.to_numpy() to pair them by position."
+        )
+
+
+def as_weights(weights: Any, n_rows: int, frame: Any) -> np.ndarray:
+    """A pandas Series in another order than its frame goes by its index."""
+    if is_reordered(weights, frame):
+        if not weights.index.is_unique:
+            raise InputError("The weights are in another order than the rows, and their index repeats a label.")
+        weights = weights.loc[frame.index]
+    return as_column(weights, n_rows, "weights")
+
+
 def is_missing(value: Any) -> bool:
     try:
         return value is None or bool(value != value)
@@ -39,7 +69,7 @@ def encode(y: np.ndarray, first_row: int = 0) -> tuple[np.ndarray, np.ndarray]:
         distinct = set(cells)
         if any(map(is_missing, distinct)):
             row = next(row for row, value in enumerate(cells) if is_missing(value))
-            raise InputError(f"The label of row {first_row + row} is missing.")
+            raise RowError("The label of {row} is missing.", first_row + row)
         classes = sorted(distinct)
     except TypeError:
         kinds = " and ".join(sorted({type(value).__name__ for value in cells}))
@@ -53,7 +83,7 @@ def _encode_numbers(y: np.ndarray, first_row: int) -> tuple[np.ndarray, np.ndarr
     low, high = y.min(), y.max()
     if not (np.isfinite(low) and np.isfinite(high)):
         row = int(np.isfinite(y).argmin())
-        raise InputError(f"y holds {'NaN' if np.isnan(y[row]) else 'infinity'} at row {first_row + row}.")
+        raise RowError(f"y holds {'NaN' if np.isnan(y[row]) else 'infinity'} at {{row}}.", first_row + row)
     is_high = y == high
     if low != high and np.count_nonzero(is_high) + np.count_nonzero(y == low) == len(y):
         return np.array([low, high], dtype=y.dtype), is_high.astype(np.int32)

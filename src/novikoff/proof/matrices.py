@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from novikoff.proof.errors import InputError
+from novikoff.proof.errors import InputError, RowError
 
 type Matrix = Any
 EXACT_INTEGERS = 2**53
@@ -67,7 +67,7 @@ def require_finite(X: Matrix, first_row: int = 0, names: tuple[str, ...] | None 
         row, column = int(np.searchsorted(X.indptr, place, side="right")) - 1, int(X.indices[place])
     what = "NaN (a missing value)" if np.isnan(X[row, column]) else "infinity"
     name = repr(names[column]) if names else column
-    raise InputError(f"X holds {what} at row {first_row + row}, column {name}. Remove the row or fill it in.")
+    raise RowError(f"X holds {what} at {{row}}, column {name}. Remove the row or fill it in.", first_row + row)
 
 
 class Cells:
@@ -161,7 +161,7 @@ def _checked_objects(X: np.ndarray) -> np.ndarray:
             rounded[row, column] = np.nan if value is None else float(value)
         except TypeError, ValueError, OverflowError:
             shown = "a number too large for a float" if isinstance(value, numbers.Rational) else repr(value)
-            raise InputError(f"X must hold numbers, but row {row}, column {column} is {shown}.") from None
+            raise RowError(f"X must hold numbers, but {{row}}, column {column} is {shown}.", row) from None
         if isinstance(value, numbers.Rational | Decimal):
             exact = exact or not (isinstance(value, numbers.Integral) and abs(int(value)) <= EXACT_INTEGERS)
     return np.ascontiguousarray(X) if exact else rounded

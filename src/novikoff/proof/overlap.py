@@ -12,7 +12,7 @@ import numpy as np
 from novikoff.proof import exact
 from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.exact import EPSILON, TINY
-from novikoff.proof.matrices import Matrix, dense, signed
+from novikoff.proof.matrices import Matrix, dense, signed, some_columns
 from novikoff.proof.table import Block
 from novikoff.proof.witness import enclose_solution
 
@@ -31,11 +31,9 @@ def free_weights(question: Question, n_columns: int) -> np.ndarray:
 def coordinates(X: Matrix, own: np.ndarray, rival: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Some entries of each constraint's z, as numbers that stand for the same exact values."""
     blocks, columns = np.divmod(wanted, X.shape[1] + 1)
-    stored = columns < X.shape[1]
-    part = signed(dense(X[:, columns[stored]]))
-    cells = np.ones((X.shape[0], len(wanted)), part.dtype)
-    cells[:, stored] = part
-    return cells * ((own[:, None] == blocks + 1).astype(np.int8) - (rival[:, None] == blocks + 1))
+    part = signed(dense(some_columns(X, np.minimum(columns, X.shape[1] - 1)))) if X.shape[1] else 1.0
+    signs = (own[:, None] == blocks + 1).view(np.int8) - (rival[:, None] == blocks + 1)
+    return np.where(columns < X.shape[1], part, 1) * signs
 
 
 class Directions(NamedTuple):

@@ -1,39 +1,63 @@
 """Check a certificate of separation in a regression: its kind, and exactly which rows are separated."""
 
+from functools import partial
+
 import numpy as np
 
 from novikoff.proof.certificate import read_numbers, read_positions
 from novikoff.proof.constraints import Constraints
-from novikoff.proof.evidence import Evidence, Refuted, require
-from novikoff.proof.matrices import dense, floats
+from novikoff.proof.errors import Refuted, require
+from novikoff.proof.evidence import Evidence
+from novikoff.proof.exact import EPSILON
+from novikoff.proof.matrices import Matrix, floats
 from novikoff.proof.overlap import Overlap, free_directions
 from novikoff.proof.plane import Plane
+from novikoff.proof.rounding import Precision, Snap, snapped, substituted
 
-ALIASED = 2.0**-46  # A column is aliased if its recipe leaves no more than this share of the terms' size.
+_NO_IDS = np.zeros(0, np.int64)
 
 
 def check_separation(evidence: Evidence) -> None:
     certificate, question, n_columns = evidence.certificate, evidence.question, evidence.table.n_columns
-    aliased = read_positions(certificate["aliased"], n_columns)
-    kept = np.setdiff1d(np.arange(n_columns), aliased)
+    aliased, kind = read_positions(certificate["aliased"], n_columns), certificate["kind"]
+    kept, snaps = np.setdiff1d(np.arange(n_columns), aliased), certificate.get("rounding", [])
     weights = read_numbers(certificate["direction"], question.n_vectors, n_columns + 1)
     require(question.fit_intercept or not weights[:, -1].any(), "it uses a bias where none is allowed")
     require(not weights[:, aliased].any(), "its direction uses a column that it sets aside")
-    plane, kind = Plane(weights, question), certificate["kind"]
+    require(not snaps or kind == "quasi-complete", "only quasi-complete separation may move cells")
+    recipes = aliased if kind != "complete" else _NO_IDS  # More columns cannot undo complete separation.
+    borrows_x0 = question.fit_intercept and not evidence.asked.may_add_intercept
+    if len(recipes) or snaps or borrows_x0:
+        evidence.scan(_NO_IDS, None)
+        precision = evidence.measure(Precision.of, Precision.merged)
+        constant = (precision.low == precision.high) & (precision.low != 0)
+        require(not borrows_x0 or constant.any(), "it uses an intercept that the regression does not have")
+        if len(recipes):
+            _check_aliases(evidence, aliased, precision)
+        if snaps:
+            snaps = _checked_snaps(evidence, kept, precision)
+            evidence.change = partial(snapped, snaps=snaps, tolerance=precision.tolerance)
+            evidence.moved = {snap.column: float(precision.tolerance[snap.column]) for snap in snaps}
+            weights = substituted(weights, snaps)
+    plane = Plane(weights, question)
     if kind == "complete":
-        evidence.scan(np.zeros(0, np.int64), lambda constraints: plane.signs(constraints) <= 0)
+        evidence.scan(_NO_IDS, lambda constraints: plane.signs(constraints) <= 0)
         require(certificate["separated"] == "all", "complete separation takes in every row")
-        return
+    else:
+        _check_overlap(evidence, plane, kept)
+
+
+def _check_overlap(evidence: Evidence, plane: Plane, kept: np.ndarray) -> None:
+    certificate = evidence.certificate
     separated = np.unique(evidence.ids(certificate["separated"]))
-    require(kind == ("quasi-complete" if len(separated) else "overlap"), "its kind does not fit its rows")
+    kind = "quasi-complete" if len(separated) else "overlap"
+    require(certificate["kind"] == kind, "its kind does not fit its rows")
     basis, helpers = evidence.ids(certificate["basis"]), evidence.ids(certificate["helpers"])
     mix = read_numbers(certificate["helpers"]["weights"], len(helpers))
     named = evidence.scan(np.concatenate([basis, helpers]), None)
     named = named._replace(X=named.X[:, kept])
-    directions = free_directions(
-        Overlap(named.take(np.s_[: len(basis)]), named.take(np.s_[len(basis) :]), mix), question
-    )
-    if directions is None:
+    overlap = Overlap(named.take(np.s_[: len(basis)]), named.take(np.s_[len(basis) :]), mix)
+    if (directions := free_directions(overlap, evidence.question)) is None:
         raise Refuted("its rows do not prove the overlap")
 
     def failing(constraints: Constraints) -> np.ndarray:
@@ -43,25 +67,47 @@ def check_separation(evidence: Evidence) -> None:
 
     evidence.scan(separated, failing)
     require(len(separated) < evidence.n_constraints, "it calls complete separation quasi-complete")
-    if len(aliased):
-        _check_aliases(evidence, aliased)
+    require(len(separated) or len(directions.support) == 0, "it keeps a column that is a combination of others")
 
 
-def _check_aliases(evidence: Evidence, aliased: np.ndarray) -> None:
+def _read_mix(stored: dict, limit: int, intercept: bool, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Columns below the limit, in which -1 is x0, and their weights."""
+    columns = read_positions(stored["columns"], limit, -intercept)
+    require(len(np.setdiff1d(columns, barred)) == len(columns), "a recipe uses a column that it may not")
+    return columns, read_numbers(stored["weights"], len(columns)).astype(np.float64)
+
+
+def _check_aliases(evidence: Evidence, aliased: np.ndarray, precision: Precision) -> None:
     """Setting a column aside could hide separation, so each must come with the recipe that makes it."""
-    n_columns = evidence.table.n_columns
+    intercept, n_columns = evidence.question.fit_intercept, evidence.table.n_columns
+    barred = np.union1d(aliased, np.flatnonzero((precision.low == precision.high) & intercept))
     recipes = np.zeros((len(aliased), n_columns + 1))
     for column, recipe, stored in zip(aliased, recipes, evidence.certificate["recipes"], strict=True):
-        columns = read_positions(stored["columns"], column, -evidence.question.fit_intercept)
-        recipe[columns], recipe[column] = read_numbers(stored["weights"], len(columns)), -1.0
+        columns, weights = _read_mix(stored, column, intercept, barred)
+        recipe[columns], recipe[column] = weights, -1.0
 
-    def measure(constraints: Constraints) -> np.ndarray:
-        cells = np.column_stack([dense(floats(constraints.X)), np.ones(len(constraints.ids))])
+    def residuals(X: Matrix) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return np.append(np.abs(cells @ recipes.T).max(axis=0), np.abs(cells).max(axis=0))
+            return np.abs(floats(X) @ recipes[:, :-1].T + recipes[:, -1]).max(axis=0, initial=0)
 
-    sizes = evidence.greatest(measure)
-    residuals, largest = sizes[: len(aliased)], sizes[len(aliased) :]
+    found, (each, most) = evidence.measure(residuals, partial(np.max, axis=0)), precision.alias_limits()
     with np.errstate(all="ignore"):
-        allowed = 4 * ALIASED * (np.abs(recipes) @ largest)
-    require((residuals <= allowed).all() and np.isfinite(allowed).all(), "a column that it sets aside is not aliased")
+        # Large weights could cancel a residual in floats, so the sum's own rounding counts against them.
+        error = np.abs(recipes) @ np.append(precision.largest, 1.0) * (np.count_nonzero(recipes, axis=1) + 2) * EPSILON
+        near = (found <= np.abs(recipes) @ each) & (found + error <= most[aliased])
+    require(near.all(), "a column that it sets aside is not aliased")
+    evidence.aliased = dict(zip(aliased.tolist(), most[aliased].tolist(), strict=True))
+
+
+def _checked_snaps(evidence: Evidence, kept: np.ndarray, precision: Precision) -> list[Snap]:
+    stored, n_columns = evidence.certificate["rounding"], evidence.table.n_columns
+    moved = read_positions([own["column"] for own in stored], n_columns)
+    require(len(np.intersect1d(moved, kept)) == len(moved), "it moves a column twice, or one that it sets aside")
+    barred = np.union1d(np.delete(np.arange(n_columns), kept), moved)
+    steps = read_numbers([own["step"] for own in stored], len(stored)).astype(np.float64)
+    snaps = [
+        Snap(column, *_read_mix(own, n_columns, evidence.question.fit_intercept, barred), step)
+        for column, own, step in zip(moved.tolist(), stored, steps.tolist(), strict=True)
+    ]
+    require(all(snap.is_within(precision) for snap in snaps), "it moves cells by more than rounding")
+    return snaps

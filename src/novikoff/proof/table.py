@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from novikoff.proof.errors import InputError
-from novikoff.proof.labels import as_column, encode
-from novikoff.proof.matrices import Cells, Matrix, some_columns
+from novikoff.proof.labels import as_column, encode, name_of, require_same_order
+from novikoff.proof.matrices import Cells, Matrix
 
 T = TypeVar("T")
 LEFT_OUT = -1  # The label of a row that takes no part.
@@ -35,6 +35,7 @@ class Table(ABC):
     n_columns: int
     classes: np.ndarray
     names: tuple[str, ...] | None = None
+    label: str | None = None  # The name of the labels' column, if it came with one.
     left_out: np.ndarray = np.zeros(0, np.int64)
     n_scans: int = 0
     remote = False  # Whether blocks are visited in other processes, which share nothing.
@@ -80,22 +81,24 @@ class MemoryTable(Table):
     def without(self, rows: Any) -> MemoryTable:
         labels = self.labels.copy()
         labels[rows] = LEFT_OUT
-        return MemoryTable(self.cells, self.classes, labels)
+        table = MemoryTable(self.cells, self.classes, labels)
+        table.label = self.label
+        return table
 
 
-class SomeColumns(Table):
-    """A view of a table."""
+class View(Table):
+    """The same rows and labels, with other cells."""
 
-    def __init__(self, table: Table, columns: np.ndarray) -> None:
-        self._table, self._columns = table, columns
-        self.n_rows, self.n_columns, self.classes, self.remote = table.n_rows, len(columns), table.classes, table.remote
+    def __init__(self, table: Table, change: Callable[[Matrix], Matrix], n_columns: int) -> None:
+        self._table, self._change = table, change
+        self.n_rows, self.n_columns, self.classes, self.remote = table.n_rows, n_columns, table.classes, table.remote
 
     def blocks(self) -> Iterator[Block]:
-        return (block._replace(X=some_columns(block.X, self._columns)) for block in self._table.blocks())
+        return (block._replace(X=self._change(block.X)) for block in self._table.blocks())
 
     def scan(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
-        columns = self._columns
-        return self._table.scan(lambda block: visit(block._replace(X=some_columns(block.X, columns))), combine)
+        change = self._change
+        return self._table.scan(lambda block: visit(block._replace(X=change(block.X))), combine)
 
 
 def slices(cells: Cells, small: bool = False, columns_too: bool = False) -> Iterator[tuple[int, Matrix]]:
@@ -143,4 +146,7 @@ def as_table(X: Any, y: Any = None) -> Table:
     if source := source_of(X):
         return source.table(y)
     cells = Cells(X)
-    return MemoryTable(cells, *encode(as_column(y, cells.shape[0])))
+    table = MemoryTable(cells, *encode(as_column(y, cells.shape[0])))
+    require_same_order(y, X)
+    table.label = name_of(y)
+    return table

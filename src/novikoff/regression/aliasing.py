@@ -7,13 +7,15 @@ from scipy.linalg import lapack, solve_triangular
 
 from novikoff.proof.constraints import Constraints, join
 from novikoff.proof.matrices import dense, floats
-from novikoff.proof.separation import ALIASED
+from novikoff.proof.rounding import Precision
 from novikoff.proof.table import Block
+from novikoff.regression.near_ties import precision_in_hand
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import grown
 
 _MOST_CELLS = 2**27
+_SAFETY = 4  # The search stays this far inside what the checker allows.
 
 
 class Aliases(NamedTuple):
@@ -37,17 +39,18 @@ def constant_column(problem: Problem, sample: Constraints) -> tuple[int, float] 
     return (int(constant[0]), float(first[constant[0]])) if len(constant) else None
 
 
-def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[Aliases, Constraints]:
+def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[Aliases, Constraints, Precision]:
     """Columns that differ on a few rows differ on all. The other guesses are tried on every row, and the rows
-    that refute them join the pool, which is returned too."""
+    that refute them join the pool, which is returned too, with its precision."""
     question, n_columns = problem.question, problem.table.n_columns
     while True:
         if len(pool.ids) * n_columns > _MOST_CELLS:
             raise BudgetSpent
         budget.spend(4 * len(pool.ids) * n_columns * min(len(pool.ids), n_columns))
-        aliases = _aliases_of(dense(floats(pool.X)).astype(np.float64), question.fit_intercept)
+        precision = precision_in_hand(problem, pool)
+        aliases = _aliases_of(dense(floats(pool.X)).astype(np.float64), precision, question.fit_intercept)
         if len(aliases.columns) == 0 or len(np.unique(pool.ids // question.n_sides)) == problem.n_rows:
-            return aliases, pool
+            return aliases, pool, precision
 
         def visit(block: Block, aliases: Aliases = aliases) -> Constraints:
             read = np.flatnonzero(aliases.recipes[:, :-1].any(axis=0))
@@ -63,53 +66,57 @@ def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[A
 
         larger = grown(pool, problem.scan(visit, join))
         if len(larger.ids) == len(pool.ids):
-            return aliases, pool
+            return aliases, pool, precision
         pool = larger
 
 
-def _aliases_of(X: np.ndarray, intercept: bool) -> Aliases:
-    largest = np.abs(X).max(axis=0)
+def _aliases_of(X: np.ndarray, precision: Precision, intercept: bool) -> Aliases:
+    largest, (each, most) = precision.largest, (limits / _SAFETY for limits in precision.alias_limits())
     unit = np.ldexp(1.0, np.minimum(-np.frexp(largest)[1], 1000))
     scaled = X * unit
     centre = scaled[0].copy() * intercept  # Subtracting a row is exact where a column is nearly constant.
     scaled -= centre
     mean = scaled.mean(axis=0) * intercept
     scaled, centre = scaled - mean, centre + mean
-    varying = np.flatnonzero(np.abs(scaled).max(axis=0) > 2 * ALIASED * largest * unit * intercept)
-    recipes = {column: np.zeros(X.shape[1]) for column in np.delete(np.arange(X.shape[1]), varying).tolist()}
-    if not _plainly_independent(scaled[:, varying]):
-        recipes |= _by_gram_schmidt(scaled, varying, largest * unit + np.abs(centre))
+    varying = np.flatnonzero(varies := np.abs(scaled).max(axis=0) > each[:-1] * unit * intercept)
+    recipes = {column: np.zeros(X.shape[1]) for column in np.flatnonzero(~varies).tolist()}
+    if not _plainly_independent(scaled[:, varying], (most * unit)[varying]):
+        recipes |= _by_gram_schmidt(scaled, varying, each[:-1] * unit, most * unit)
+    if not recipes:
+        return Aliases(np.zeros(0, np.int64), np.zeros((0, X.shape[1] + 1)), np.zeros(0))
     columns = np.array(sorted(recipes), dtype=np.int64)
-    weights = np.array([recipes[column] for column in columns]).reshape(len(columns), X.shape[1])
+    weights = np.array([recipes[column] for column in columns])
     weights[np.arange(len(columns)), columns] = -1.0
     with np.errstate(all="ignore"):
         weights = np.column_stack([weights * unit, -weights @ centre]) / unit[columns, None]
-        return Aliases(columns, weights, ALIASED * (np.abs(weights) @ np.append(largest, 1.0)))
+        return Aliases(columns, weights, np.minimum(np.abs(weights) @ each, most[columns]))
 
 
-def _plainly_independent(columns: np.ndarray) -> bool:
+def _plainly_independent(columns: np.ndarray, most: np.ndarray) -> bool:
     if not 0 < columns.shape[1] <= len(columns):
         return columns.shape[1] == 0
     factor, failed = lapack.dpotrf(columns.T @ columns)
-    return not failed and bool((np.diag(factor) ** 2 > 1e-9 * len(columns)).all())
+    return not failed and bool((np.diag(factor) ** 2 > (1e-9 + most**2) * len(columns)).all())
 
 
-def _by_gram_schmidt(X: np.ndarray, candidates: np.ndarray, sizes: np.ndarray) -> dict[int, np.ndarray]:
-    most = min(len(X), len(candidates))
-    Q, R, kept, recipes = np.empty((most, len(X))), np.zeros((most, most)), list[int](), {}
+def _by_gram_schmidt(
+    X: np.ndarray, candidates: np.ndarray, each: np.ndarray, most: np.ndarray
+) -> dict[int, np.ndarray]:
+    rank = min(len(X), len(candidates))
+    Q, R, kept, recipes = np.empty((rank, len(X))), np.zeros((rank, rank)), list[int](), {}
     for column in candidates.tolist():
         basis, k = Q[: len(kept)], len(kept)
         along = basis @ X[:, column]
         rest = X[:, column] - along @ basis
         along += (again := basis @ rest)
         rest -= again @ basis
-        if k and np.abs(rest).max() < 1e-6:
+        if k and (k == rank or np.abs(rest).max() <= most[column]):
             recipe = np.zeros(X.shape[1])
             recipe[kept] = solve_triangular(R[:k, :k], along, check_finite=False)
             left = X[:, column] - X[:, kept] @ recipe[kept]
             recipe[kept] += solve_triangular(R[:k, :k], basis @ left, check_finite=False)
-            if k == most or np.abs(rest).max() <= ALIASED * (np.abs(recipe) @ sizes + sizes[column]):
-                recipe[np.abs(recipe) * sizes < ALIASED / (8 * k) * sizes[column]] = 0.0
+            if k == rank or np.abs(rest).max() <= np.abs(recipe) @ each + each[column]:
+                recipe[np.abs(recipe) < each[column] / (8 * k)] = 0.0
                 recipes[column] = recipe
                 continue
         R[:k, k], R[k, k] = along, np.linalg.norm(rest)

@@ -24,16 +24,12 @@ def causes_of(
         splits = _class_splits(design, problem, separated)
         return [*splits, f"{together or 'the intercept'} can rule out at least one class on {n_rows}"]
     if len(columns) == 0:
-        return [f"every row has {_outcome(design, 1 - separated[0] % 2)}"]
+        return [f"every row has {shown(design.outcome(1 - separated[0] % 2))}"]
     found = _single_columns(design, problem, columns[:_MOST_COLUMNS], names)
     causes = [cause for own in found.values() for cause in own]
     if len(found) < len(columns):
         causes.append(f"a combination of {together} predicts {response} perfectly on {n_rows}")
     return causes
-
-
-def _outcome(design: Design, side: int) -> str:
-    return shown(design.outcomes[side].replace("{}", design.response_name, 1))
 
 
 def _single_columns(design: Design, problem: Problem, columns: np.ndarray, names: list[str]) -> dict[int, list[str]]:
@@ -64,7 +60,7 @@ def _single_columns(design: Design, problem: Problem, columns: np.ndarray, names
             relation = "=" if least == most else ">=" if sign > 0 else "<="
             where = f"{shown(names[column])} {relation} {repr(float(least * sign) + 0.0).removesuffix('.0')}"
             rows = f"the only row with {where} has" if count == 1 else f"all {int(count):,} rows with {where} have"
-            causes.setdefault(column, []).append(f"{rows} {_outcome(design, side)}")
+            causes.setdefault(column, []).append(f"{rows} {shown(design.outcome(side))}")
     return causes
 
 

@@ -1,14 +1,17 @@
 """The cone of directions in which the likelihood never falls: which rows it separates, and with what signs."""
 
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from novikoff.proof import exact
 from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.matrices import Cells
-from novikoff.proof.overlap import Directions, Overlap, directions_of, free_directions
+from novikoff.proof.overlap import Directions, directions_of, free_directions
 from novikoff.proof.plane import Plane
+from novikoff.proof.rounding import Snap, substituted
 from novikoff.proof.table import Block, MemoryTable
 from novikoff.regression.peeling import peel
 from novikoff.separability.budget import Budget
@@ -18,50 +21,120 @@ from novikoff.separability.scanning import Problem, Worst
 from novikoff.separability.solver import grown, pool_size, solve
 
 
+class NearTies(Exception):
+    """To within rounding the `tied` rows of the pool overlap, but as the numbers stand they may not."""
+
+    def __init__(self, pool: Constraints, tied: Constraints) -> None:
+        self.pool, self.tied = pool, tied
+
+
 class Cone:
     """`overlap` proves that the cone lies within `directions`. `weights`, numbered as in `proof.overlap`, is a
-    direction that is positive on every constraint that any of them moves: those are the separated ones."""
+    direction that is positive on every constraint that any of them moves: those are the separated ones.
 
-    def __init__(self, problem: Problem, pool: Constraints, budget: Budget) -> None:
-        self.problem, self.question, self.budget = problem, problem.question, budget
-        random, exactly = np.random.default_rng(0), False
+    It raises NearTies where moving the cells by their `tolerance` could change that. If the problem's columns were
+    made by `snaps`, then `weights`, `support` and `without` still speak of the user's own.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        pool: Constraints,
+        budget: Budget,
+        tolerance: np.ndarray | None = None,
+        snaps: Sequence[Snap] = (),
+    ) -> None:
+        self.problem, self.question, self.budget, self.snaps = problem, problem.question, budget, list(snaps)
+        self._tolerance = np.zeros(problem.table.n_columns) if tolerance is None else tolerance
+        random = np.random.default_rng(0)
         while True:
-            self.overlap: Overlap = peel(pool, self.question, exactly, budget, random)
+            weights = self._settle(pool, random)
+            if self._is_everything(pool):  # No scan could find a row that the pool lacks.
+                self.separated = np.unique(self._moved.ids)
+                break
+            larger = self._with_close_rows(pool, weights) if len(self.directions.support) else pool
+            if len(larger.ids) == len(pool.ids):
+                self.separated = self._separated() if len(self.directions.support) else np.zeros(0, np.int64)
+                break
+            pool = larger
+        self.weights = self._over_user_columns(weights)
+
+    @property
+    def kind(self) -> str:
+        complete = len(self.separated) == self.problem.n_constraints and not self.problem.n_rows_on_both_sides
+        return "complete" if complete else "quasi-complete" if len(self.separated) else "overlap"
+
+    @property
+    def support(self) -> np.ndarray:
+        """The weights that are not zero all over the cone."""
+        return np.flatnonzero(self._user_directions.any(axis=0)) if self.snaps else self.directions.support
+
+    def _settle(self, pool: Constraints, random: np.random.Generator) -> np.ndarray:
+        """Prove which rows of the pool overlap, and return weights that separate the others."""
+        tolerance: np.ndarray | None = self._tolerance
+        while True:
+            self.overlap, tied = peel(pool, self.question, tolerance, self.budget, random)
             directions, weights = free_directions(self.overlap, self.question), None
             if directions is not None:
                 self.directions, self._moved = directions, pool.take(directions.move(pool))
                 weights = self._separate(directions)
-            if weights is None:  # Rounding misled the peeling.
-                exactly = True
-            elif self._is_everything(pool):  # No scan could find a row that the pool lacks.
-                self.weights, self.separated = weights, np.unique(self._moved.ids)
-                return
-            elif len(self.directions.support) and (worst := self._worst(weights)).failed:
-                pool, exactly = grown(pool, worst.constraints), False
-            else:
-                break
-        self.weights = weights
-        self.separated = self._separated() if len(self.directions.support) else np.zeros(0, np.int64)
+            if self._tolerance.any() and (weights is None or len(self._moved.ids) + len(tied.ids) != len(pool.ids)):
+                raise NearTies(pool, tied)
+            if weights is not None:
+                return weights
+            tolerance = None  # Rounding misled the peeling.
 
     def _is_everything(self, pool: Constraints) -> bool:
         n_constraints = self.problem.n_constraints + self.problem.n_rows_on_both_sides
         return len(pool.ids) >= n_constraints and len(np.unique(pool.ids)) == n_constraints
 
+    def _with_close_rows(self, pool: Constraints, weights: np.ndarray) -> Constraints:
+        """Add the rows that these weights should separate but do not, or do only by a margin within rounding."""
+        for level in dict.fromkeys([self._rounding(self.plane(weights)), 0.0]):
+            if not (worst := self._worst(weights, level)).failed:
+                break
+            if len((larger := grown(pool, worst.constraints)).ids) > len(pool.ids):
+                return larger
+        return pool
+
+    def _rounding(self, plane: Plane) -> float:
+        """By how much rounding the cells could change a margin."""
+        with np.errstate(over="ignore"):
+            return float(np.nan_to_num((np.abs(plane.rounded[:, :-1]) @ self._tolerance).sum(), posinf=0.0))
+
     def plane(self, weights: np.ndarray) -> Plane:
         blocks = weights.reshape(self.question.n_sides - 1, -1)
         return Plane(blocks if len(blocks) == 1 else np.vstack([blocks[0] * 0, blocks]), self.question)
 
+    def _over_user_columns(self, weights: np.ndarray) -> np.ndarray:
+        blocks = weights.reshape(-1, self.problem.table.n_columns + 1)
+        return substituted(blocks, self.snaps, back=True).reshape(weights.shape) if self.snaps else weights
+
+    @cached_property
+    def _vectors(self) -> np.ndarray:
+        support, vectors = self.directions
+        return np.eye(len(support), dtype=object) if vectors is None else vectors
+
+    @cached_property
+    def _user_directions(self) -> np.ndarray:
+        full = np.zeros((len(self._vectors), len(self.weights)), dtype=object)
+        full[:, self.directions.support] = self._vectors
+        return self._over_user_columns(full)
+
     def without(self, unwanted: np.ndarray) -> np.ndarray | None:
-        """A direction that separates all the same rows with these weights at zero, or None if none does."""
+        """A direction that separates all the same rows, by more than rounding, with these weights at zero."""
         support, vectors = self.directions
         barred = np.isin(support, unwanted)
-        if vectors is None:
+        if vectors is None and not self.snaps:
             directions = Directions(support[~barred], None)
         else:
-            directions = directions_of(support, exact.null_space(vectors[:, barred].T)[1] @ vectors)
+            entries = self._user_directions[:, unwanted.ravel()] if self.snaps else self._vectors[:, barred]
+            directions = directions_of(support, exact.null_space(entries.T)[1] @ self._vectors)
         while (weights := self._separate(directions)) is not None:
             if len(self._moved.ids) == len(self.separated) or not (worst := self._worst(weights)).failed:
-                return weights
+                plane = self.plane(weights)
+                by_rounding = (level := self._rounding(plane)) and (plane.signs(self._moved, level) <= 0).any()
+                return None if by_rounding else self._over_user_columns(weights)
             self._moved = grown(self._moved, worst.constraints.take(self.directions.move(worst.constraints)))
         return None
 
@@ -92,9 +165,9 @@ class Cone:
             return None
         return exact.over_one_denominator(exact.over_one_denominator(found.plane.weights[0, :-1])[0] * scales)[0]
 
-    def _worst(self, weights: np.ndarray) -> Worst:
+    def _worst(self, weights: np.ndarray, level: float = 0.0) -> Worst:
         self.budget.spend(self.problem.n_constraints * (self.problem.table.n_columns + 20))
-        return self.problem.worst(self.plane(weights), 0.0, pool_size(self.problem), self.directions.move_places)
+        return self.problem.worst(self.plane(weights), level, pool_size(self.problem), self.directions.move_places)
 
     def _separated(self) -> np.ndarray:
         question, directions = self.question, self.directions

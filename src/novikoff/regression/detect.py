@@ -1,19 +1,24 @@
 """Diagnose separation in a regression."""
 
 import contextlib
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from novikoff.proof.certificate import Certificate, certify, store_numbers
 from novikoff.proof.constraints import BOTH, Question
+from novikoff.proof.labels import plain
 from novikoff.proof.matrices import some_columns
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import SomeColumns
+from novikoff.proof.rounding import Snap
+from novikoff.proof.table import View
 from novikoff.regression.aliasing import Aliases, constant_column, find_aliases
+from novikoff.regression.arguments import design_of
 from novikoff.regression.causes import causes_of
 from novikoff.regression.cone import Cone
-from novikoff.regression.design import Design, design_of
+from novikoff.regression.design import Design
+from novikoff.regression.near_ties import cone_within_rounding
 from novikoff.regression.result import Separation
 from novikoff.regression.terms import Terms, minimal_columns, signs_of
 from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
@@ -47,47 +52,59 @@ def detect_separation(
     >>> found.kind, found.separated_rows, found.coefficients
     ('quasi-complete', array([3, 4]), {'Intercept': 'finite', 'x0': '+inf'})
     """
-    design = design_of(X, y, formula, data, family, weights, missing, fit_intercept=fit_intercept)
-    return diagnose(design, fit_intercept, Budget(max_work))
+    design = design_of(X, y, formula, data, family, weights, missing, fit_intercept)
+    return diagnose_design(design, Budget(max_work))
 
 
-def diagnose(design: Design, fit_intercept: bool, budget: Budget) -> Separation:
+def diagnose_design(design: Design, budget: Budget) -> Separation:
     table = design.table
     problem = Problem(table, Question(design.sides, True))
     pool = problem.sample(pool_size(problem))
     pool = pool if len(pool.ids) else problem.first_rivals()
     constant = constant_column(problem, pool)
-    problem = Problem(
-        table, Question(design.sides, constant is not None or (design.may_add_intercept and bool(fit_intercept)))
-    )
-    terms = Terms(table, problem.question, constant)
-    common: dict[str, Any] = {"family": design.family, "n_rows": problem.n_rows, "dropped_rows": frozen(design.dropped)}
-    common["_problem"] = problem
+    problem = Problem(table, Question(design.sides, constant is not None or design.may_add_intercept))
+    terms, common = Terms(table, problem.question, constant), _question(design, problem)
     try:
-        aliases, pool = find_aliases(problem, pool, budget)
+        aliases, pool, precision = find_aliases(problem, pool, budget)
         kept = np.delete(np.arange(table.n_columns), aliases.columns)
-        narrow = Problem(SomeColumns(table, kept), problem.question) if len(aliases.columns) else problem
-        cone = Cone(narrow, pool._replace(X=some_columns(pool.X, kept)), budget)
+        narrow = problem
+        if len(aliases.columns):
+            narrow = Problem(View(table, partial(some_columns, columns=kept), len(kept)), problem.question)
+            pool, precision = pool._replace(X=some_columns(pool.X, kept)), precision.take(kept)
+        cone = cone_within_rounding(narrow, pool, precision, budget)
     except BudgetSpent:
         return _without_coefficients(design, problem, terms, budget, common)
-    n_sides, separated = problem.question.n_sides, cone.separated
-    complete = len(separated) == problem.n_constraints and not problem.n_rows_on_both_sides
-    kind = "complete" if complete else "quasi-complete" if len(separated) else "overlap"
-    signs = signs_of(cone)
+    separated, signs = cone.separated, signs_of(cone)
     columns, weights = minimal_columns(cone, signs)
     direction = np.zeros((problem.question.n_vectors, table.n_columns + 1), dtype=object)
     direction[:, np.append(kept, -1)] = cone.plane(weights).weights
-    evidence = {"separated": "all"} if complete else _overlap_evidence(cone, aliases)
+    evidence = {"separated": "all"} if cone.kind == "complete" else _overlap_evidence(cone, aliases, kept)
     return Separation(
-        kind=kind,
-        separated_rows=frozen(design.user_rows(np.unique(separated // n_sides))),
+        kind=cone.kind,
+        separated_rows=frozen(design.user_rows(np.unique(separated // problem.question.n_sides))),
         coefficients=terms.statuses(signs, kept),
         direction=terms.direction(Plane(direction, problem.question)) if len(separated) else None,
         columns=tuple(terms.columns[column] for column in kept[columns]),
         causes=tuple(causes_of(design, problem, separated, kept[columns], terms.columns) if len(separated) else ()),
-        certificate=_certificate(design, problem, kind, direction, aliases.columns.tolist(), evidence),
+        certificate=_certificate(design, problem, cone.kind, direction, aliases.columns.tolist(), evidence),
+        within_rounding=bool(cone.snaps),
         **common,
     )
+
+
+def _question(design: Design, problem: Problem) -> dict[str, Any]:
+    classes = plain(design.table.classes) if BOTH not in design.sides else ()
+    return {
+        "family": design.family,
+        "n_rows": problem.n_rows,
+        "dropped_rows": frozen(design.dropped_rows),
+        "response": design.response_name,
+        "classes": classes,
+        "contrast": design.contrast(),
+        "caveat": design.caveat,
+        "_problem": problem,
+        "_design": design,
+    }
 
 
 def _without_coefficients(
@@ -121,7 +138,7 @@ def _certificate(
     )
 
 
-def _overlap_evidence(cone: Cone, aliases: Aliases) -> dict[str, Any]:
+def _overlap_evidence(cone: Cone, aliases: Aliases, kept: np.ndarray) -> dict[str, Any]:
     def named(ids: np.ndarray) -> dict[str, Any]:
         rows, rivals = np.divmod(ids, cone.question.n_sides)
         return {"rows": rows.tolist(), "rivals": rivals.tolist()}
@@ -131,10 +148,14 @@ def _overlap_evidence(cone: Cone, aliases: Aliases) -> dict[str, Any]:
         columns = columns[weights[columns] != 0]
         return {"columns": columns.tolist(), "weights": weights[columns].tolist()}
 
+    def stored(snap: Snap) -> dict[str, Any]:
+        column, *columns = np.append(kept, -1)[[snap.column, *snap.columns]].tolist()
+        return {"column": column, "columns": columns, "weights": snap.weights.tolist(), "step": float(snap.step)}
+
     basis, helpers, weights = cone.overlap
     return {
         "separated": named(cone.separated),
         "basis": named(basis.ids),
         "helpers": named(helpers.ids) | {"weights": store_numbers(weights)},
         "recipes": list(map(recipe, aliases.columns, aliases.recipes, strict=True)),
-    }
+    } | ({"rounding": list(map(stored, cone.snaps))} if cone.snaps else {})

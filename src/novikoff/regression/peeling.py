@@ -22,32 +22,48 @@ from novikoff.separability.geometry import Geometry, Goal
 from novikoff.separability.nearest import nearest_mix
 
 # Given rows and whole weights for them: the rows that were added, their weights, and which rows are separated.
-Balance = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]
+type Balance = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]
+_MOST_SLACK = 1e-3
 
 
-def peel(pool: Constraints, question: Question, exactly: bool, budget: Budget, random: np.random.Generator) -> Overlap:
+def peel(
+    pool: Constraints, question: Question, tolerance: np.ndarray | None, budget: Budget, random: np.random.Generator
+) -> tuple[Overlap, Constraints]:
+    """What would prove the overlap, and the rows that overlap.
+
+    Cells count as equal to within each column's `tolerance`. None asks for exact arithmetic.
+    """
     while len(pool.ids):
-        balance = (_exact_balance if exactly else _float_balance)(pool, question, budget)
+        if tolerance is None:
+            balance = _exact_balance(pool, question, budget)
+        else:
+            balance = _float_balance(pool, question, tolerance, budget)
         basis, _, separated = balance(np.arange(len(pool.ids)), random.integers(2**20, 2**21, len(pool.ids)))
         if not separated.any():
             helpers, weights, _ = balance(basis, np.ones(len(basis), np.int64))
-            return Overlap(pool.take(basis), pool.take(helpers), weights)
+            return Overlap(pool.take(basis), pool.take(helpers), weights), pool
         pool = pool.take(~separated)
-    return Overlap(pool, pool, np.zeros(0))
+    return Overlap(pool, pool, np.zeros(0)), pool
 
 
-def _float_balance(pool: Constraints, question: Question, budget: Budget) -> Balance:
-    vectors = Geometry(pool, question, Goal.ANY_PLANE).vectors(level=0.0)
+def _float_balance(pool: Constraints, question: Question, tolerance: np.ndarray, budget: Budget) -> Balance:
+    geometry = Geometry(pool, question, Goal.ANY_PLANE)
+    with np.errstate(over="ignore", invalid="ignore"):
+        noise = tolerance * geometry.unit * geometry.stretch
+    flat = ~(noise < 0.25)  # Scaling a column that varies only by rounding would magnify just that.
+    geometry.stretch[flat] = noise[flat] = 0.0
+    vectors = geometry.vectors(level=0.0)
+    slack = min(float(np.sqrt(noise @ noise) * len(pool.ids) / vectors.lengths.sum()), _MOST_SLACK)
 
     def balance(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         W, gains = padded_zeros(1, vectors.width), np.zeros((len(pool.ids), 1))
         add_rows(vectors.rows, rows.astype(np.uint32), np.zeros(len(rows), np.int32), -1.0 * weights, W, np.zeros(1))
         w = W[0]
-        kept, mix, residual = nearest_mix(vectors, w[: vectors.width] / (np.linalg.norm(w) or 1.0), 0.0, budget)
+        kept, mix, residual = nearest_mix(vectors, w[: vectors.width] / (np.linalg.norm(w) or 1.0), 0.0, budget, slack)
         if (length := np.linalg.norm(residual)) > 1e-11:
             w[: vectors.width] = -residual / length
             score_rows(vectors.rows, w, np.zeros(1), np.zeros(1), gains, None, 0, len(gains))
-        return kept, mix / vectors.lengths[kept], gains[:, 0] > max(1e-9, 1e-3 * gains.max())
+        return kept, mix / vectors.lengths[kept], gains[:, 0] > max(1e-9, 4 * slack, 1e-3 * gains.max())
 
     return balance
 

@@ -2,15 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from novikoff.proof.certificate import Certificate
+from novikoff.regression.design import Design
 from novikoff.separability.printable import Reportable
 from novikoff.separability.scanning import Problem
 from novikoff.separability.wording import columns_of, counted, listed, named_rows, shown
 
 _MOST_LINES = 12
+_OF_THE_ESTIMATE = "the maximum likelihood estimate exists", "the maximum likelihood estimate does not exist"
+_OF_THE_MEAN = "the mean's coefficients are finite", "the mean's coefficients are not all finite"
+_ROUNDING = (
+    "That is proved of a table that differs from yours only by rounding. Yours misses some ties in its last digits,"
+    " which will not stop a fit from diverging."
+)
 _REMEDIES = {
     "binomial": "use Firth's penalised likelihood or a weakly informative prior, merge sparse levels, or report"
     " likelihood-ratio tests and profile intervals",
@@ -26,6 +34,10 @@ class Separation(Reportable):
     `coefficients` gives each name "finite", "+inf", "-inf", "undetermined" or "aliased"; or "undecided" if the
     budget ran out first. The likelihood keeps rising along `direction`. `columns` is a minimal set that, with
     the intercept, separates the same rows. A multinomial row is separated if some class is ruled out on it.
+
+    `within_rounding` is set if the ties that make it quasi-complete hold only once cells move by a rounding error.
+    `contrast` says what the coefficients are for: the first of the `classes` of the `response` is the reference, and
+    of two the second is the success. `caveat` is set if the model has other parameters, of which nothing is claimed.
     """
 
     kind: str
@@ -38,21 +50,31 @@ class Separation(Reportable):
     columns: tuple[str, ...] = ()
     causes: tuple[str, ...] = ()
     certificate: Certificate | None = None
+    within_rounding: bool = False
+    response: str = "y"
+    classes: tuple[Any, ...] = ()
+    contrast: str = ""
+    caveat: str | None = None
     _problem: Problem | None = None
+    _design: Design | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_design": None}
 
     def headline(self) -> str:
         if self.kind == "undecided":
             return "Undecided: the work budget ran out before showing whether the estimate exists."
+        rows, (exists, lacks) = counted(self.n_rows, "row"), _OF_THE_MEAN if self.caveat else _OF_THE_ESTIMATE
         if self.kind == "overlap":
-            return f"Overlap: the maximum likelihood estimate exists for these {counted(self.n_rows, 'row')}."
-        return (
-            f"{self.kind.capitalize()} separation, on {len(self.separated_rows):,} of {counted(self.n_rows, 'row')}:"
-            " the maximum likelihood estimate does not exist."
-        )
+            return f"Overlap: {exists} for these {rows}."
+        kind = f"{self.kind.capitalize()} separation{' to within rounding' * self.within_rounding}"
+        return f"{kind}, on {len(self.separated_rows):,} of {rows}: {lacks}."
 
     def explanation(self) -> list[str]:
-        text = [f"Cause: {cause}." for cause in self.causes[:_MOST_LINES]]
-        return text + [f"There are {len(self.causes) - len(text)} more in `causes`."] * (len(self.causes) > len(text))
+        text = [*filter(None, [self.caveat]), *[_ROUNDING] * self.within_rounding]
+        text += [f"Cause: {cause}." for cause in self.causes[:_MOST_LINES]]
+        more = len(self.causes) - _MOST_LINES
+        return text + [f"There are {more} more in `causes`."] * (more > 0)
 
     def advice(self) -> str:
         if self.kind == "undecided":
@@ -70,6 +92,7 @@ class Separation(Reportable):
             text.append(f"Separated: {named_rows(self.separated_rows, lines)}.")
         if len(self.dropped_rows):
             text.append(f"Dropped for missing cells: {named_rows(self.dropped_rows, lines)}.")
+        text += [shown(self.contrast)] * bool(self.contrast)
         if len(self.coefficients) <= _MOST_LINES:
             rows = [[shown(name), status] for name, status in self.coefficients.items()]
             text.append(f"\n{columns_of([['Coefficient', 'Estimate'], *rows])}\n")

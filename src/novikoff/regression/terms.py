@@ -9,6 +9,7 @@ from novikoff.proof.plane import Plane
 from novikoff.proof.table import Table
 from novikoff.regression.cone import Cone
 from novikoff.separability.budget import BudgetSpent
+from novikoff.separability.wording import distinct
 
 
 def signs_of(cone: Cone) -> np.ndarray:
@@ -18,7 +19,7 @@ def signs_of(cone: Cone) -> np.ndarray:
     exactly if it is zero in one of them, and otherwise it has the sign that it has in any.
     """
     signs = np.full(len(cone.weights), "finite", dtype=object)
-    support = cone.directions.support if len(cone.separated) else np.zeros(0, np.int64)
+    support = cone.support if len(cone.separated) else np.zeros(0, np.int64)
     signs[support] = np.where(cone.weights[support] == 0, "undetermined", "undecided")
     with contextlib.suppress(BudgetSpent):
         for weight in support:
@@ -45,11 +46,15 @@ def minimal_columns(cone: Cone, signs: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.flatnonzero((weights[numbers[:, :-1]] != 0).any(axis=0)), weights
 
 
+def column_names(table: Table) -> list[str]:
+    return distinct(table.names or (f"x{column}" for column in range(table.n_columns)))
+
+
 class Terms:
     """Maps weights, which have the bias last, to the user's coefficients, which have the intercept first."""
 
     def __init__(self, table: Table, question: Question, constant: tuple[int, float] | None) -> None:
-        self.columns = list(table.names or (f"x{column}" for column in range(table.n_columns)))
+        self.columns = column_names(table)
         own, self._x0 = constant or (None, 1.0)
         self._order = [-1] * question.fit_intercept + [column for column in range(table.n_columns) if column != own]
         intercept = (
@@ -57,7 +62,7 @@ class Terms:
         )
         every = [*self.columns, intercept]
         names = [every[column] for column in self._order]
-        self.names = (
+        self.names = distinct(
             names if question.n_sides == 2 else [f"{label}: {name}" for label in table.classes[1:] for name in names]
         )
 

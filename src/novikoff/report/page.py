@@ -9,13 +9,14 @@ from plotly.offline import get_plotlyjs
 from novikoff.files.writing import replacing
 from novikoff.proof.constraints import Question
 from novikoff.proof.errors import InputError
-from novikoff.proof.table import as_table
+from novikoff.proof.table import LEFT_OUT, as_table
 from novikoff.regression.result import Separation
 from novikoff.report.row_figures import Lines
 from novikoff.report.sections import sections_of
 from novikoff.separability.check import problem_of
 from novikoff.separability.scanning import Problem, is_unchanged, survey
 from novikoff.separability.verdict import Verdict
+from novikoff.separability.wording import shown
 from novikoff.training.result import Training
 
 
@@ -31,11 +32,13 @@ def figures(result: Any, X: Any = None, y: Any = None) -> dict[str, Any]:
 
 
 def write_page(result: Any, path: str | os.PathLike[str], lines: Lines, problem: Problem | None = None) -> None:
-    headline, *paragraphs = result.summary(lines).splitlines()
+    problem, (headline, *paragraphs) = problem or result._problem, result.summary(lines).splitlines()
     if isinstance(result, Separation):  # Its tables have sections of their own.
-        paragraphs = [*result.explanation(), *result.advice().splitlines()]
+        paragraphs = [*result.explanation(), shown(result.contrast), *result.advice().splitlines()]
+    elif problem and problem.table.label and lines is not None:
+        paragraphs.insert(0, f"The label is {shown(problem.table.label)}.")
     template = Environment(loader=PackageLoader("novikoff.report", ""), autoescape=True).get_template("page.html")
-    sections = list(sections_of(result, problem or result._problem, lines))
+    sections = list(sections_of(result, problem, lines))
     script = get_plotlyjs() if any(section.figure for section in sections) else ""
     page = template.render(headline=headline, paragraphs=paragraphs, sections=sections, plotly=script)
     with replacing(path) as file:
@@ -56,4 +59,5 @@ def _problem(result: Any, X: Any, y: Any) -> Problem | None:
     table = table.without(stored["left_out"])
     if survey(table).fingerprint != stored["fingerprint"]:
         raise InputError("These are not the rows and labels that this result was worked out from.")
-    return Problem(table, Question(tuple(stored["sides"]), stored["fit_intercept"]))
+    places = {label: side for side, labels in enumerate(verdict.sides) for label in labels}
+    return Problem(table, Question(tuple(places.get(own, LEFT_OUT) for own in verdict.classes), verdict.fit_intercept))

@@ -1,7 +1,6 @@
 """Figures of the rows: with their plane, with their witness, or along a regression's direction."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -64,8 +63,10 @@ def witness_figure(scene: Scene, verdict: Verdict, lines: Lines) -> go.Figure:
     return figure
 
 
-def direction_figure(problem: Problem, weights: np.ndarray, separated: np.ndarray, lines: Any) -> go.Figure:
-    """`separated` counts within the problem's table, and `lines` maps from there."""
+def direction_figure(
+    problem: Problem, weights: np.ndarray, separated: np.ndarray, user_rows: np.ndarray, lines: Lines
+) -> go.Figure:
+    """`separated` counts within the problem's table, and `user_rows` maps from there."""
     drawn = rows_to_draw(problem, separated[:: len(separated) // MOST_ROWS + 1])
     rows, ringed = drawn.ids // 2, np.isin(drawn.ids // 2, separated)
     along = (floats(drawn.X) @ weights[:-1] + weights[-1]) * ringed
@@ -76,6 +77,8 @@ def direction_figure(problem: Problem, weights: np.ndarray, separated: np.ndarra
     figure.add_trace(style.line([(0, -1), (0, 2)], "", style.GREY, "dot", 1, showlegend=False))
     for side, label in enumerate(problem.table.classes[:2]):
         figure.add_trace(
-            dots(points[drawn.own == side], rows[drawn.own == side], side, label, lines).update(showlegend=False)
+            dots(points[drawn.own == side], user_rows[rows[drawn.own == side]], side, label, lines).update(
+                showlegend=False
+            )
         )
     return figure.add_trace(style.rings(points[ringed], "separated rows")).update_layout(showlegend=True)

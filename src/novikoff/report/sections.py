@@ -149,15 +149,12 @@ def _separation(found: Separation, problem: Problem | None, lines: Lines) -> Ite
     if len(found.separated_rows) == 0:
         return
     figure, text = None, f"{named_rows(found.separated_rows, lines, _MOST_LISTED).capitalize()}."
-    if problem and found.certificate and problem.question.n_sides == 2:
+    if problem and found._design and found.certificate and problem.question.n_sides == 2:
         stored = read_numbers(found.certificate["direction"], 1, problem.table.n_columns + 1)
         weights = Plane(stored, problem.question).rounded[0]
-        kept = np.delete(np.arange(problem.table.n_rows + len(found.dropped_rows)), found.dropped_rows)
-        places = (
-            None if lines is None and len(found.dropped_rows) == 0 else kept if lines is None else np.take(lines, kept)
-        )
+        kept = found._design.user_rows(np.arange(problem.table.n_rows))
         figure = row_figures.direction_figure(
-            problem, weights / np.abs(weights).max(), np.searchsorted(kept, found.separated_rows), places
+            problem, weights / np.abs(weights).max(), np.searchsorted(kept, found.separated_rows), kept, lines
         )
         text += f" Moving along the direction ({listed(found.columns)}) fits these ever better, and no other worse."
     yield Section("rows", "The separated rows", text, figure)

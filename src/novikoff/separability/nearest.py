@@ -22,8 +22,8 @@ class Nearest(NamedTuple):
     residual: np.ndarray
 
 
-def nearest_mix(vectors: Vectors, target: np.ndarray, enough: float, budget: Budget) -> Nearest:
-    """The non-negative mix nearest to a target of length 1. See `active_set.correct` for `enough`."""
+def nearest_mix(vectors: Vectors, target: np.ndarray, enough: float, budget: Budget, slack: float = 0.0) -> Nearest:
+    """The non-negative mix nearest to a target of length 1. See `active_set.correct` for `enough` and `slack`."""
     n_rows, width = len(vectors.lengths), vectors.width
     most = min(n_rows, width) + 1
     factors = _factors(min(most, max(64, 2**20 // width)), width)
@@ -34,7 +34,7 @@ def nearest_mix(vectors: Vectors, target: np.ndarray, enough: float, budget: Bud
     while True:
         step_cost = len(factors.kept) * width + 8 * vectors.n_stored / listed + 500
         max_steps = int(_WORK_PER_CALL / step_cost) + 1
-        status, steps = active_set.correct(vectors.rows, n_rows, factors, enough, max_steps, rows, gains)
+        status, steps = active_set.correct(vectors.rows, n_rows, factors, enough, slack, max_steps, rows, gains)
         budget.spend(steps * step_cost)
         total_steps += steps
         if status == active_set.FULL and len(factors.kept) < most:

@@ -4,6 +4,7 @@ import copy
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +109,7 @@ class Problem:
         skipped = self.skipped
         return self.table.scan(visit if skipped is None else lambda block: visit(block.without(skipped)), combine)
 
-    @property
+    @cached_property
     def n_rows(self) -> int:
         """How many rows take part."""
         counts = zip(survey(self.table).counts.tolist(), self.question.sides, strict=True)
@@ -146,6 +147,11 @@ class Problem:
             return question.gather(block, np.sort(np.append(places[sides != LEFT_OUT], 2 * rows[sides == BOTH])))
 
         return self.scan(visit, join)
+
+    def fetch(self, ids: np.ndarray) -> Constraints:
+        """These constraints, in ascending order."""
+        question, ascending = self.question, np.unique(ids)
+        return self.scan(lambda block: question.gather(block, question.places_among(block, ascending)), join)
 
     def first_rivals(self) -> Constraints:
         """One constraint for every row that takes part."""

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.proof import exact
 from novikoff.proof.certificate import Certificate, certify, store_numbers
+from novikoff.proof.constraints import Question
 from novikoff.proof.labels import plain
 from novikoff.proof.matrices import floats
+from novikoff.proof.table import LEFT_OUT
 from novikoff.separability.cover import cover
 from novikoff.separability.printable import Reportable
 from novikoff.separability.proposals import Separator, Witness
@@ -41,6 +44,7 @@ class Verdict(Reportable):
     shared_point: np.ndarray | None = None  # In both hulls, if the witness holds two sides and there is a bias.
     rank: int | None = None  # Of the rows with x0, where `cover_chance` is given.
     cover_chance: float | None = None  # That random labels would be separable, unless it is negligible.
+    label: str | None = None  # The name of the labels' column, if it came with one.
     _problem: Problem | None = None
 
     @property
@@ -61,7 +65,8 @@ class Verdict(Reportable):
         return f"Not separable: no {subject} {task} {every}, so no perceptron can converge."
 
     def summary(self, lines: Sequence[int] | None = None) -> str:
-        return "\n".join([self.headline(), *self.details(lines)])
+        label = [f"The label is {shown(self.label)}."] * bool(self.label and lines is None)  # A reader has said so.
+        return "\n".join([self.headline(), *label, *self.details(lines)])
 
     def details(self, lines: Sequence[int] | None = None) -> list[str]:
         if self.separable is None:
@@ -117,25 +122,43 @@ def _shared_point(witness: Witness) -> np.ndarray | None:
     return frozen((weights / weights.sum()) @ floats(witness.constraints.X)) if weights.any() else None
 
 
+def _certificate(problem: Problem, answer: Witness | Separator) -> Certificate | None:
+    """A claim has no empty side. A class whose rows were all left out takes no part, and one side alone is no claim."""
+    table, question, (fingerprint, _, counts) = problem.table, problem.question, survey(problem.table)
+    filled = sorted({side for side, count in zip(question.sides, counts.tolist(), strict=True) if count} - {LEFT_OUT})
+    places = {side: place for place, side in enumerate(filled)}
+    if len(filled) < 2 or (isinstance(answer, Witness) and not places.keys() >= set(answer.constraints.rival.tolist())):
+        return None
+    asked = Question(tuple(places.get(side, LEFT_OUT) for side in question.sides), question.fit_intercept)
+    if isinstance(answer, Witness):
+        rows, rivals = answer.constraints.ids // question.n_sides, map(places.get, answer.constraints.rival.tolist())
+        witness = {"rows": rows.tolist(), "rivals": list(rivals), "weights": answer.weights.tolist()}
+        return certify("inseparable", table, fingerprint, asked, witness=witness)
+    weights = answer.plane.weights
+    if len(filled) < question.n_sides:
+        weights = exact.over_one_denominator(weights[filled])[0]
+        weights = np.diff(weights, axis=0) if len(filled) == 2 else weights
+    return certify("separable", table, fingerprint, asked, weights=store_numbers(weights))
+
+
 def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
     table, question = problem.table, problem.question
-    fingerprint, classes = survey(table).fingerprint, plain(table.classes)
+    classes = plain(table.classes)
     found: dict[str, Any] = {"separable": None}
     if isinstance(answer, Separator):
         plane = answer.plane
         coef, intercept = user_weights(plane.rounded)
-        certificate = certify("separable", table, fingerprint, question, weights=store_numbers(plane.weights))
+        certificate = _certificate(problem, answer)
         found = {"separable": True, "coef": coef, "intercept": intercept, "certificate": certificate}
         if not answer.floor > 0:
             margins, errors = plane.enclose(answer.support)
             found["margin_is_tiny"] = not (margins > 2 * errors).all()
     elif isinstance(answer, Witness):
         order = np.argsort(answer.constraints.ids)
-        rows, rivals = np.divmod(answer.constraints.ids[order], question.n_sides)
-        weights = answer.weights[order]
-        witness = {"rows": rows.tolist(), "rivals": rivals.tolist(), "weights": weights.tolist()}
-        found = {"separable": False, "witness_rows": frozen(rows), "witness_weights": frozen(weights)}
-        found["certificate"] = certify("inseparable", table, fingerprint, question, witness=witness)
+        answer = Witness(answer.constraints.take(order), answer.weights[order])
+        rows = frozen(answer.constraints.ids // question.n_sides)
+        found = {"separable": False, "witness_rows": rows, "witness_weights": frozen(answer.weights)}
+        found["certificate"] = _certificate(problem, answer)
         found["shared_point"] = _shared_point(answer) if question.fit_intercept else None
     found["rank"], found["cover_chance"] = cover(problem)
     sides = tuple(
@@ -148,6 +171,7 @@ def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
         classes=classes,
         sides=sides,
         feature_names=table.names,
+        label=table.label,
         fit_intercept=question.fit_intercept,
         n_scans=table.n_scans,
         _problem=problem,

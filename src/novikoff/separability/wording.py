@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 
 def shown(value: Any) -> str:
     """A label or a name as plain text. Control characters are spelled out, so a terminal cannot obey them."""
@@ -40,3 +42,25 @@ def large(number: float) -> str:
     if math.isinf(number):
         return "more than 1e308"
     return f"{round(number):,}" if number < 1e13 else f"{number:.4e}"
+
+
+def in_runs(noun: str, numbers: Iterable[int], most: int) -> str:
+    """Ascending rows or lines, with those that follow on from each other as one range."""
+    values = np.fromiter(numbers, np.int64)
+    runs = np.split(values, np.flatnonzero(np.diff(values) != 1)[:most] + 1)
+    words = [word for run in runs[:most] for word in (map(str, run) if len(run) < 4 else [f"{run[0]} to {run[-1]}"])]
+    words += [f"{len(run):,} more" for run in runs[most:]]
+    return f"{noun}{'s' * (len(values) != 1)} {listed(words, len(words))}"
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A repeated name gets a number: x, x (2)."""
+    found: dict[str, None] = {}
+    counts: dict[str, int] = {}
+    for base in names:
+        name = base
+        while name in found:
+            counts[base] = counts.get(base, 1) + 1
+            name = f"{base} ({counts[base]})"
+        found[name] = None
+    return list(found)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops.storage import CACHED_BYTES, NEAR_BYTES, Rows, as_rows, read_only
-from novikoff.proof.errors import InputError
+from novikoff.proof.errors import InputError, RowError
 from novikoff.proof.matrices import Matrix, floats, require_finite
 from novikoff.training.screening import Screening
 
@@ -41,7 +41,7 @@ class Batch:
     def overflow(self, row: int) -> InputError:
         """Why a score was not finite. Cells are only looked at now, which saves sound data a pass."""
         require_finite(self.X, self.start, self.names)
-        return InputError(f"The score of row {self.start + int(row)} overflowed a float. Scale the columns down.")
+        return RowError("The score of {row} overflowed a float. Scale the columns down.", self.start + int(row))
 
 
 class Ground(NamedTuple):

@@ -11,7 +11,7 @@ from novikoff.loops.lanes import WIDTH
 from novikoff.loops.leaders import clear_leaders, repays_estimates
 from novikoff.loops.scans import score_all, score_rows
 from novikoff.loops.storage import as_weights
-from novikoff.proof.errors import InputError
+from novikoff.proof.errors import RowError
 from novikoff.proof.matrices import Cells, Matrix, floats, require_finite, stack
 from novikoff.proof.table import slices
 
@@ -55,7 +55,9 @@ class Model(ABC):
         scores, winners, finite = self.evaluate(X)
         if not finite:
             require_finite(X, start, cells.names)
-            raise InputError(f"The score of row {start + np.isfinite(scores).all(axis=1).argmin()} overflowed a float.")
+            raise RowError(
+                "The score of {row} overflowed a float.", start + int(np.isfinite(scores).all(axis=1).argmin())
+            )
         return scores, winners
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.proof.errors import InputError
+from novikoff.proof.errors import InputError, RowError
 from novikoff.proof.labels import as_column, plain
 from novikoff.proof.table import MemoryTable, Table
 from novikoff.separability.wording import listed
@@ -39,7 +39,6 @@ def row_weights_of(classes: np.ndarray, labels: np.ndarray, class_weight: Any, s
         raise InputError(f'class_weight must be "balanced", a dict or None, not {class_weight!r}.')
     weights = np.column_stack([by_class[labels] * own, own])
     if (bad := ~((weights >= 0) & np.isfinite(weights)).all(axis=1)).any():
-        raise InputError(
-            f"Weights must be finite and not negative, but row {bad.argmax()} has {weights[bad.argmax(), 0]}."
-        )
+        row = int(bad.argmax())
+        raise RowError(f"Weights must be finite and not negative, but {{row}} has {weights[row, 0]}.", row)
     return weights

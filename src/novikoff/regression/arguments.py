@@ -1,0 +1,118 @@
+"""Every way of giving a regression, reduced to one design. What cannot be honoured is refused."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+lazy import narwhals as nw
+
+from novikoff.proof.errors import InputError, MissingCells
+from novikoff.proof.labels import as_column, as_weights, is_missing, name_of, require_same_order
+from novikoff.proof.matrices import Cells, floats
+from novikoff.proof.table import Table, slices, source_of
+from novikoff.regression.design import Design, design_in_memory, named_cells
+from novikoff.regression.fitted_models import design_of_model, is_model
+from novikoff.regression.response import FAMILIES, declared_order
+from novikoff.separability.wording import listed
+lazy from novikoff.regression.formulas import Formula
+lazy from novikoff.regression.frames import columns_by_name, frame_of, model_frame
+
+
+def design_of(
+    X: Any, y: Any, formula: str | None, data: Any, family: str | None, weights: Any, missing: str, fit_intercept: bool
+) -> Design:
+    if family not in (*FAMILIES, None):
+        raise InputError(f"family must be one of {listed(FAMILIES)}, not {family!r}.")
+    if missing not in ("raise", "drop"):
+        raise InputError(f'missing must be "raise" or "drop", not {missing!r}.')
+    if isinstance(X, Design):
+        return X
+    if isinstance(X, str) and formula is None and (y is None or data is None):
+        formula, data, X, y = X, y if data is None else data, None, None
+    if (formula is None) != (data is None) or (formula is None) == (X is None) or isinstance(X, str):
+        raise InputError("Give X and y, or a formula and data, or a statsmodels model.")
+    if y is not None and (formula is not None or is_model(X)):
+        raise InputError("y cannot be given beside a formula or a model, which has a response of its own.")
+    if isinstance(X, Table):
+        raise InputError("A regression needs the data themselves. Of what read_table returns, give .X and .y.")
+    if is_model(X):
+        return design_of_model(X, family, weights, fit_intercept)
+    if source := source_of(X if data is None else data):
+        return source.design(y, formula, family or "binomial", weights, missing == "drop", fit_intercept)
+    return _from_table(X if data is None else data, y, formula, family or "binomial", weights, missing, fit_intercept)
+
+
+def _from_table(
+    given: Any, y: Any, text: str | None, family: str, weights: Any, missing: str, fit_intercept: bool
+) -> Design:
+    formula, name, order = None, name_of(y) or "y", declared_order(y)
+    if text is not None or isinstance(weights, str) or isinstance(y, str) or needs_coding(given):
+        columns = columns_by_name(given)
+        roles = [own for own in (y, weights) if isinstance(own, str)]
+        if absent := [own for own in roles if own not in columns]:
+            raise InputError(f"There is no column {absent[0]!r} to take the response or the weights from.")
+        formula = Formula.given(text, list(columns), roles, fit_intercept)
+        name, order = (y, declared_order(columns[y].to_native())) if isinstance(y, str) else (name, order)
+        y, weights = (columns[own].to_native() if isinstance(own, str) else own for own in (y, weights))
+        frame = frame_of(columns, formula.used)
+        n_rows, gaps = len(frame), frame.isna().any(axis=1).to_numpy(copy=True)
+    else:
+        cells = Cells(given)
+        n_rows, gaps = cells.shape[0], _gaps_in_cells(cells)
+    if text is None:
+        require_same_order(y, given)
+        y = (
+            np.asarray(y)
+            if np.ndim(y) == 2 and np.shape(y)[0] == n_rows and np.shape(y)[1] > 1
+            else as_column(y, n_rows)
+        )
+        gaps |= _gaps_in(y)
+    if weights is not None:
+        gaps |= _gaps_in(weights := as_weights(weights, n_rows, given))
+    dropped = np.flatnonzero(gaps)
+    if len(dropped) and missing == "raise":
+        raise MissingCells(dropped)
+    if len(dropped) == n_rows:
+        raise InputError("No rows are left to fit.")
+    kept = np.flatnonzero(~gaps) if len(dropped) else np.s_[:]
+    if formula is not None:
+        frame = model_frame(frame.iloc[kept].reset_index(drop=True))
+        cells = named_cells(*formula.columns(frame))
+    elif len(dropped):
+        cells = named_cells(cells.rows()[kept], cells.names)
+    if formula is not None and text is not None:
+        y, name = formula.response(frame), formula.response_name
+        y, order = np.asarray(y), declared_order(y)
+    else:
+        y = y[kept]
+    return design_in_memory(
+        cells,
+        y,
+        None if weights is None else weights[kept],
+        name=name,
+        family=family,
+        order=order,
+        dropped=dropped,
+        may_add_intercept=formula is None and bool(fit_intercept),
+    )
+
+
+def needs_coding(X: Any) -> bool:
+    if not hasattr(X, "columns"):
+        return False
+    dtypes = (column.dtype for column in columns_by_name(X).values())
+    return not all(dtype.is_numeric() or dtype == nw.Boolean for dtype in dtypes)
+
+
+def _gaps_in(values: np.ndarray) -> np.ndarray:
+    gaps = np.frompyfunc(is_missing, 1, 1)(values).astype(bool) if values.dtype == object else values != values
+    return gaps.reshape(len(values), -1).any(axis=1)
+
+
+def _gaps_in_cells(cells: Cells) -> np.ndarray:
+    gaps = np.zeros(cells.shape[0], bool)
+    for start, X in slices(cells):
+        stored = floats(X).data if sparse.issparse(X) else floats(X)
+        if stored.size and np.isnan(stored.min()):
+            gaps[start : start + X.shape[0]] = (floats(X) != floats(X)).sum(axis=1) > 0
+    return gaps
