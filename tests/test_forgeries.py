@@ -191,7 +191,7 @@ def test_the_whole_claim_is_stated():
         "Left out, a missing cell: row 0.",
         "Left out, a weight of zero: row 10.",
         "Columns: x, with an intercept.",
-        "Left out, a combination of earlier columns, to within 5.7e-14: column Intercept.",
+        "Left out, constant, so it adds nothing to the intercept: column Intercept.",
         "Left out, a combination of earlier columns, to within 4.8e-07: column twice.",
     ]
     X, y = pd.DataFrame({"size": range(8)}), pd.Series([*"aabbbbcc"], name="kind")

@@ -16,6 +16,7 @@ from novikoff.separability.printable import Printable
 from novikoff.separability.wording import in_runs, listed, shown
 
 WEIGHTLESS, NAMED = "a weight of zero", "named by the caller"
+_CONSTANT = "constant, so it adds nothing to the intercept"
 _MOST_LISTED = 200
 _MISSING, _ALIASED = "a missing cell", "a combination of earlier columns, to within {:.2g}"
 
@@ -111,7 +112,9 @@ def claim_of(evidence: Evidence, excused: Mapping[str, np.ndarray], design: Desi
         n_rows=int(evidence.class_sizes[np.array(question.sides) != LEFT_OUT].sum()),
         separated_rows=design.user_rows(_separated_rows(evidence)) if design else None,
         left_out_rows={reason: rows for reason, rows in absent.items() if len(rows)},
-        left_out_columns={names[column]: _ALIASED.format(most) for column, most in evidence.aliased.items()},
+        left_out_columns={
+            names[column]: _ALIASED.format(most) if most else _CONSTANT for column, most in evidence.aliased.items()
+        },
         within_rounding={names[column]: amount for column, amount in evidence.moved.items()},
     )
 

@@ -24,7 +24,7 @@ class Evidence:
         self.positions = np.array([*positions, LEFT_OUT], np.int32)
         self.change: Callable[[Matrix], Matrix] | None = None  # To the nearby table that a claim is about.
         self.moved: dict[int, float] = {}  # How far each column's cells may be from that table's.
-        self.aliased: dict[int, float] = {}  # By how much each column that is set aside may miss its recipe.
+        self.aliased: dict[int, float] = {}  # By how much each such column may miss its recipe; 0 if it is constant.
 
     def ids(self, stored: dict[str, Any]) -> np.ndarray:
         """The constraints that a certificate names by row and rival."""

@@ -96,7 +96,8 @@ def _check_aliases(evidence: Evidence, aliased: np.ndarray, precision: Precision
         error = np.abs(recipes) @ np.append(precision.largest, 1.0) * (np.count_nonzero(recipes, axis=1) + 2) * EPSILON
         near = (found <= np.abs(recipes) @ each) & (found + error <= most[aliased])
     require(near.all(), "a column that it sets aside is not aliased")
-    evidence.aliased = dict(zip(aliased.tolist(), most[aliased].tolist(), strict=True))
+    limits = np.where(precision.low == precision.high, 0.0, most)
+    evidence.aliased = dict(zip(aliased.tolist(), limits[aliased].tolist(), strict=True))
 
 
 def _checked_snaps(evidence: Evidence, kept: np.ndarray, precision: Precision) -> list[Snap]:
