@@ -12,7 +12,7 @@ import pandas as pd
 from harness import target
 
 import novikoff as nk
-from novikoff.proof.matrices import Cells
+from novikoff.data.matrices import FeatureMatrix
 
 ROWS = {"vote": "voted", "avg_unnorm": "averaged", "last_unnorm": "last"}
 ORDERS = 5  # The paper averages over five random orders, each kept for all passes.
@@ -26,7 +26,7 @@ def errors(X, y, test, degree, passes):
         fitted = nk.KernelPerceptron(kernel="poly", degree=degree, fit_intercept=False, **options).fit(X, y)
     # One run serves all three ways of predicting.
     models = (dataclasses.replace(fitted._model, keep=keep) for keep in ROWS.values())
-    return [100 * np.mean(model.predict(Cells(test[0]))[1] != test[1]) for model in models]
+    return [100 * np.mean(model.predict(FeatureMatrix(test[0]))[1] != test[1]) for model in models]
 
 
 def published(folder):

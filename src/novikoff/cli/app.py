@@ -8,13 +8,13 @@ import os
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
+lazy from importlib.metadata import version as version_of
 
 import typer
 
-import novikoff
 from novikoff.cli import check, diagnose, options, predict, train, verify
 from novikoff.cli.output import Status, showing_progress, tell
-from novikoff.proof.errors import InputError, NotSeparableError
+from novikoff.errors import InputError, NotSeparableError
 lazy from novikoff.distributed.parts import connected
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,7 +22,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"novikoff {novikoff.__version__}")
+        print(f"novikoff {version_of('novikoff')}")
         raise typer.Exit
 
 

@@ -7,8 +7,16 @@ from typer import Option
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
-lazy import novikoff as nk
+lazy from novikoff.api.separability import (
+    check_one_vs_rest,
+    check_pairs,
+    check_separability,
+    max_margin,
+    mistake_bound,
+    rows_to_remove,
+)
 lazy from novikoff.cli.inputs import how_to_read, read_labelled, scans_note
+lazy from novikoff.files.documents import save_certificate
 lazy from novikoff.files.writing import require_writable
 lazy from novikoff.separability.budget import MAX_WORK
 
@@ -40,23 +48,23 @@ def check(
     read = read_labelled(file, reading, positive)
     table, lines = read.table, read.lines
     common: dict[str, Any] = {"fit_intercept": intercept, "max_work": MAX_WORK if max_work is None else max_work}
-    verdict = nk.check_separability(table, positive=positive, **common)
+    verdict = check_separability(table, positive=positive, **common)
     extras: dict[str, Any] = {}
     if margin and verdict.separable:
-        extras["mistake_bound"] = nk.mistake_bound(table, positive=positive, **common)
+        extras["mistake_bound"] = mistake_bound(table, positive=positive, **common)
         if len(verdict.sides) == 2:
-            extras["max_margin"] = nk.max_margin(table, positive=positive, **common)
+            extras["max_margin"] = max_margin(table, positive=positive, **common)
     if remove:
-        extras["rows_to_remove"] = nk.rows_to_remove(table, positive=positive, **common)
+        extras["rows_to_remove"] = rows_to_remove(table, positive=positive, **common)
     few_classes = 2 < len(verdict.sides) <= _TABLES_UNASKED and table.n_rows * table.n_columns < 10**6
     if each or few_classes:
-        extras["one_vs_rest"] = nk.check_one_vs_rest(table, **common)
+        extras["one_vs_rest"] = check_one_vs_rest(table, **common)
     if pairs or few_classes:
-        extras["pairs"] = nk.check_pairs(table, **common)
+        extras["pairs"] = check_pairs(table, **common)
     text = [read.summary(), "\n\n".join(result.summary(lines) for result in [verdict, *extras.values()])]
     text += scans_note(table)
     if certificate and verdict.certificate:
-        nk.save_certificate(verdict.certificate | {"label": read.label, "reading": how_to_read(reading)}, certificate)
+        save_certificate(verdict.certificate | {"label": read.label, "reading": how_to_read(reading)}, certificate)
         text.append(f"Wrote the certificate to {certificate}.")
     extras = {name: list(found.values()) if isinstance(found, Mapping) else found for name, found in extras.items()}
     if report:

@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from novikoff.data.table import Table
 from novikoff.files.delimited import AsText
 from novikoff.files.giveaways import giveaways
 from novikoff.files.opening import open_parts
 from novikoff.files.options import ReadOptions
 from novikoff.files.partitions import PartitionedTable, Parts
 from novikoff.files.reader import Dataset, label_as_text, read_dataset
-from novikoff.proof.table import Table
 from novikoff.separability.check import problem_of
-from novikoff.separability.wording import counted
+from novikoff.text import counted
 lazy from novikoff.distributed.parts import on_workers
 lazy from novikoff.files.regression_data import RegressionData, read_regression
 

@@ -14,7 +14,7 @@ lazy from rich.console import Console
 lazy from rich.progress import Progress
 
 lazy from novikoff.loops.compiler import on_compile
-lazy from novikoff.loops.progress import watching
+lazy from novikoff.progress import watching
 
 
 class Status(enum.IntEnum):

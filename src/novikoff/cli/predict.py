@@ -12,7 +12,7 @@ lazy from novikoff.files.models import load_model
 lazy from novikoff.files.options import ReadOptions
 lazy from novikoff.files.predictions import write_csv, write_parquet
 lazy from novikoff.files.writing import replacing, require_writable
-lazy from novikoff.separability.wording import counted
+lazy from novikoff.text import counted
 
 
 def predict(

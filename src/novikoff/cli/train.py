@@ -8,14 +8,14 @@ lazy import numpy as np
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
 lazy from novikoff.cli.inputs import read_labelled, scans_note
+lazy from novikoff.data.matrices import FeatureMatrix, floats
+lazy from novikoff.errors import InputError
 lazy from novikoff.files.models import save_model, stored_model
 lazy from novikoff.files.reader import naming_lines
 lazy from novikoff.files.writing import require_writable
-lazy from novikoff.proof.errors import InputError
-lazy from novikoff.proof.matrices import Cells, floats
 lazy from novikoff.separability.budget import MAX_WORK
 lazy from novikoff.separability.check import problem_of
-lazy from novikoff.separability.wording import counted
+lazy from novikoff.text import counted
 lazy from novikoff.training.endings import bounds_of
 lazy from novikoff.training.kernels import Kernel, default_gamma
 lazy from novikoff.training.linear import LinearModel
@@ -114,7 +114,7 @@ def train(
     if isinstance(model, LinearModel):
         data |= {"coef": model.coef, "intercept": model.intercept, "threshold": 0.0 - model.intercept}
     if holdout:
-        right = model.classify(Cells(table.cells.rows()[test_rows])) == sides[test_rows]
+        right = model.classify(FeatureMatrix(table.cells.rows()[test_rows])) == sides[test_rows]
         data["holdout_score"] = right.mean()
         text.append(f"Held out: {right.mean():.1%} right, of {counted(len(right), 'row')}.")
     if output:

@@ -7,16 +7,16 @@ from typer import Argument, Option
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
-from novikoff.proof.errors import InputError
-lazy from novikoff.api import proved_claim
-lazy from novikoff.claims import WEIGHTLESS, Claim
+from novikoff.errors import InputError
+lazy from novikoff.api.claims import WEIGHTLESS, Claim
+lazy from novikoff.api.verification import proved_claim
 lazy from novikoff.cli.inputs import read_design, read_labelled
+lazy from novikoff.errors import FamilyError
 lazy from novikoff.files.documents import load_certificate
 lazy from novikoff.files.layout import AmbiguousHeader
 lazy from novikoff.files.options import ReadOptions
-lazy from novikoff.proof.errors import FamilyError
 lazy from novikoff.regression.response import FAMILIES
-lazy from novikoff.separability.wording import shown
+lazy from novikoff.text import shown
 
 
 def verify(

@@ -8,14 +8,14 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 
+from novikoff.data.labels import as_column, encode, name_of
+from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.table import Source, Table
 from novikoff.distributed.parts import DaskParts
+from novikoff.errors import InputError
 from novikoff.files.frames import LABEL, FrameSource, sheet_of_frame
 from novikoff.files.partitions import CHANGED, PartitionedTable, Parts
 from novikoff.files.sheet import Sheet
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import as_column, encode, name_of
-from novikoff.proof.matrices import Cells
-from novikoff.proof.table import Source, Table
 from novikoff.regression.design import Design, design_over
 from novikoff.regression.response import response_of
 
@@ -73,7 +73,7 @@ class ArraySource(Source):
             own, places = encode(as_column(labels, cells.shape[0]))
             if not np.isin(own, values).all():
                 raise InputError(CHANGED)
-            return Cells(cells).rows(), positions[np.searchsorted(values, own)][places]
+            return FeatureMatrix(cells).rows(), positions[np.searchsorted(values, own)][places]
 
         parts = DaskParts([dask.delayed(pair) for pair in zip(_chunks(X), _chunks(y), strict=True)])
         return PartitionedTable(parts, convert, list(sizes), classes, X.shape[1], None, name), coded

@@ -8,10 +8,10 @@ import dask
 import numpy as np
 lazy from distributed import Client
 
+from novikoff.data.table import T
+from novikoff.errors import InputError
 from novikoff.files.partitions import FileParts, Parts
-from novikoff.loops.progress import report
-from novikoff.proof.errors import InputError
-from novikoff.proof.table import T
+from novikoff.progress import report
 
 _FAN_IN = 8
 

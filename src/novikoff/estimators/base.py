@@ -14,11 +14,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_random_state, column_or_1d, validate_data
 lazy from sklearn.metrics import accuracy_score
 
+from novikoff.data.labels import as_column, encode
+from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.table import MemoryTable, Table
+from novikoff.errors import InputError
 from novikoff.loops.threads import limited_to
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import as_column, encode
-from novikoff.proof.matrices import Cells
-from novikoff.proof.table import MemoryTable, Table, as_table, source_of
+from novikoff.sources import as_table, source_of
 from novikoff.training.linear import FEW_ROWS, Model
 from novikoff.training.result import UNFINISHED, Training
 from novikoff.training.settings import Settings, is_whole, require
@@ -51,9 +52,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         require(n_jobs is None or is_whole(n_jobs, -(2**31)), "n_jobs", n_jobs, "a whole number or None")
         return limited_to(n_jobs)
 
-    def _cells(self, X: Any) -> Cells:
+    def _cells(self, X: Any) -> FeatureMatrix:
         try:
-            return Cells(X)
+            return FeatureMatrix(X)
         except InputError as error:
             if sparse.issparse(X) and 0 not in X.shape:  # Broken indices must not reach SciPy.
                 raise
@@ -61,7 +62,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 X = check_array(X, accept_sparse=True, ensure_all_finite=False, estimator=self, input_name="X")
             except ValueError as theirs:
                 raise InputError(f"{error}\n{theirs}") from None
-            return Cells(X)
+            return FeatureMatrix(X)
 
     def _labels(self, y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
         if y is None:
@@ -93,7 +94,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.n_features_in_ = n_columns
         self._quick_width = -1 if hasattr(self, "feature_names_in_") else n_columns
 
-    def _checked_cells(self, X: Any) -> Cells:
+    def _checked_cells(self, X: Any) -> FeatureMatrix:
         if self._coding and hasattr(X, "columns") and (coded := coded_cells(X, self._coding)):
             return coded
         cells = self._cells(X)

@@ -2,9 +2,9 @@
 
 from typing import Any, Self
 
+from novikoff.data.matrices import floats
+from novikoff.data.table import MemoryTable
 from novikoff.estimators.base import Classifier
-from novikoff.proof.matrices import floats
-from novikoff.proof.table import MemoryTable
 from novikoff.separability.check import problem_of
 from novikoff.separability.scanning import survey
 from novikoff.training.kernel_learner import KernelLearner

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
+from novikoff.data.matrices import dense
+from novikoff.errors import InputError
 from novikoff.estimators.base import Classifier
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import dense
 from novikoff.separability.bound import MistakeBound
 from novikoff.separability.budget import MAX_WORK
 from novikoff.separability.check import problem_of

@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from novikoff.data.matrices import EXACT_INTEGERS, FeatureMatrix
+from novikoff.errors import InputError
 from novikoff.files.inference import ANY_UNIT, NANOSECONDS, Format
 from novikoff.files.options import MOST_CATEGORIES
 from novikoff.files.sheet import Sheet, distinct_names
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import EXACT_INTEGERS, Cells
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 
 _MICROSECONDS = {"days": 86_400_000_000, "seconds": 1_000_000}
 _DENSE_CELLS = 2**24
@@ -111,7 +111,7 @@ def code(
     return pl.DataFrame([own.rename(name) for own, name in zip(columns, names, strict=True)])
 
 
-def cells_of(X: pl.DataFrame | sparse.csr_array, coding: tuple[Column, ...]) -> Cells:
-    cells = Cells(X)
+def cells_of(X: pl.DataFrame | sparse.csr_array, coding: tuple[Column, ...]) -> FeatureMatrix:
+    cells = FeatureMatrix(X)
     cells.names = coded_names(coding) or None
     return cells

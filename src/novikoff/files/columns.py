@@ -9,11 +9,11 @@ from functools import cached_property
 
 import polars as pl
 
+from novikoff.data.matrices import EXACT_INTEGERS
 from novikoff.files.inference import FEW_QUANTITIES, NANOSECONDS, Evidence, Format
 from novikoff.files.options import ReadOptions
 from novikoff.files.sheet import Sheet
 from novikoff.files.values import DATE_LIKE, DATE_ORDERS, NO_NUMBER, as_dates, as_numbers, as_words
-from novikoff.proof.matrices import EXACT_INTEGERS
 
 TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _FLOAT_DIGITS = 15  # Decimals this short are different floats, and print as they were.

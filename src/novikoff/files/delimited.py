@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from novikoff.data.matrices import EXACT_INTEGERS
 from novikoff.files import partitions
 from novikoff.files.dialect import Dialect, find_dialect, rows_of
 from novikoff.files.layout import SAMPLE, Layout, find_layout, sheet_of, text_frame, wanted_rows
@@ -17,7 +18,6 @@ from novikoff.files.options import ReadOptions
 from novikoff.files.sheet import Sheet, find_columns
 from novikoff.files.sources import as_utf8
 from novikoff.files.svmlight import is_svmlight
-from novikoff.proof.matrices import EXACT_INTEGERS
 
 # Picks, from the column names, those whose spelling matters. Polars may parse the others as numbers.
 type AsText = Callable[[list[str]], list[str]]

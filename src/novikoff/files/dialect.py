@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from novikoff.errors import InputError
 from novikoff.files.layout import Row, is_value
 from novikoff.files.options import ReadOptions, require_width
-from novikoff.proof.errors import InputError
 
 _AS_TEXT = "Mend it, or use --no-quotes to read quotes as ordinary characters"
 

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+from novikoff.errors import InputError
 from novikoff.files.writing import replacing
 from novikoff.proof import certificate as certificates
-from novikoff.proof.errors import InputError
 
 FilePath = str | os.PathLike[str]
 

@@ -10,6 +10,10 @@ import numpy as np
 import polars as pl
 lazy import narwhals as nw
 
+from novikoff.data.labels import encode, name_of
+from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.table import Source, Table
+from novikoff.errors import InputError
 from novikoff.files.coding import Column, cells_of, code, coded_names
 from novikoff.files.inference import Format
 from novikoff.files.options import ReadOptions
@@ -18,11 +22,7 @@ from novikoff.files.reader import partitioned_table
 from novikoff.files.schema import scan_schema
 from novikoff.files.selection import Header, Selection, select_coded, select_columns
 from novikoff.files.sheet import Sheet
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import encode, name_of
-from novikoff.proof.matrices import Cells
-from novikoff.proof.table import Source, Table
-from novikoff.separability.wording import listed, shown
+from novikoff.text import listed, shown
 lazy from novikoff.files.regression_data import read_regression
 lazy from novikoff.regression.design import Design
 
@@ -53,7 +53,7 @@ def _from_pandas(frame: Any, label: str | None) -> pl.DataFrame:
         raise InputError(f"The frame's columns need distinct names, and one type each: {shown(error)}") from None
 
 
-def coded_cells(frame: Any, coding: tuple[Column, ...]) -> Cells | None:
+def coded_cells(frame: Any, coding: tuple[Column, ...]) -> FeatureMatrix | None:
     """A frame in memory, coded as the training frame was. None if it holds just the coded columns already."""
     if tuple(map(str, frame.columns)) == coded_names(coding) and (
         any(column.levels for column in coding) or all(column.format.kind == "number" for column in coding)

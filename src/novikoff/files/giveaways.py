@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from novikoff.separability.wording import listed
+from novikoff.text import listed
 
 
 def giveaways(frame: pl.DataFrame, sides: np.ndarray) -> list[str]:

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from novikoff.errors import InputError
 from novikoff.files.options import ReadOptions
 from novikoff.files.sheet import Cell
-from novikoff.proof.errors import InputError
 
 NANOSECONDS = {"ns": 1, "us": 1000, "ms": 1_000_000}
 ANY_UNIT = "any"  # A plain number, or a duration in its own unit.

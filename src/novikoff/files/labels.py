@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import polars as pl
 
+from novikoff.data.labels import as_number
+from novikoff.errors import InputError
 from novikoff.files.columns import TEXT_TYPES
 from novikoff.files.layout import is_value
 from novikoff.files.options import MOST_CATEGORIES, MOST_CLASSES, ReadOptions
 from novikoff.files.sheet import Cell
 from novikoff.files.values import NO_NUMBER
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import as_number
-from novikoff.separability.wording import listed, shown
+from novikoff.text import listed, shown
 
 _LABEL_NAMES = {"class", "label", "target", "kind", "species", "type", "outcome", "category", "response", "diagnosis"}
 _FEW_WORDS = 20

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from novikoff.errors import InputError
 from novikoff.files.options import ReadOptions, require_width
 from novikoff.files.sheet import Sheet, distinct_names
 from novikoff.files.values import NO_NUMBER
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import counted
+from novikoff.text import counted
 
 Row = tuple[int, list[str]]  # A line number, and cells without their surrounding spaces.
 SAMPLE = 200

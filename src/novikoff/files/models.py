@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from novikoff.errors import InputError
 from novikoff.files.coding import Column, cells_of, code, coded_names
 from novikoff.files.documents import FilePath, read_document, write_document
 from novikoff.files.inference import ANY_UNIT
@@ -21,8 +22,7 @@ from novikoff.files.selection import Header, Selection, select_coded
 from novikoff.files.sheet import Sheet
 from novikoff.files.weights import read_weights, store_weights
 from novikoff.proof.certificate import read_positions
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 from novikoff.training.linear import LinearModel, Model
 
 FORMAT, VERSION = "novikoff-model", 2

@@ -5,6 +5,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from novikoff.errors import InputError
 from novikoff.files.delimited import WORTH_POLARS, AsText, csv_partitions, plan_file, read_delimited, read_regular
 from novikoff.files.options import ReadOptions
 from novikoff.files.parquet import parquet_files, parquet_partitions, read_parquet, require_room, shape_of
@@ -12,8 +13,7 @@ from novikoff.files.partitions import FileParts, MemoryParts, Parts, stamps_of
 from novikoff.files.sources import as_utf8, read_bytes
 from novikoff.files.svmlight import is_svmlight, read_svmlight
 from novikoff.files.workbook import read_workbook
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 
 LARGE_BYTES = 2**28  # A file that takes more than this in memory is streamed.
 

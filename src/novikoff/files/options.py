@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from novikoff.proof.errors import InputError
+from novikoff.errors import InputError
 
 MOST_COLUMNS = 100_000
 MOST_CATEGORIES = 20_000  # In one column.

@@ -14,12 +14,12 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
+from novikoff.errors import InputError
 from novikoff.files.options import MOST_UNPACKED_BYTES, ReadOptions, require_width
 from novikoff.files.partitions import rows_in_partition
 from novikoff.files.sheet import Sheet
 from novikoff.files.sources import TOO_LARGE
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 
 _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.matrices import Matrix
+from novikoff.data.table import Block, T, Table
+from novikoff.errors import InputError
 from novikoff.files.coding import Column
 from novikoff.files.sheet import Sheet
-from novikoff.loops.progress import report
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Matrix
-from novikoff.proof.table import Block, T, Table
+from novikoff.progress import report
 from novikoff.separability.scanning import survey_block
 
 PARTITION_BYTES = 2**25

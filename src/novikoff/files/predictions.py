@@ -7,8 +7,8 @@ from typing import BinaryIO
 import polars as pl
 lazy from polars.io.plugins import register_io_source
 
-from novikoff.proof.labels import as_number
-from novikoff.separability.wording import shown
+from novikoff.data.labels import as_number
+from novikoff.text import shown
 
 
 def as_cell(label: str, terminal: bool) -> str:

@@ -10,6 +10,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from novikoff.data.matrices import Matrix
+from novikoff.data.table import MemoryTable, Table
+from novikoff.errors import InputError, RowError
 from novikoff.files.coding import Column, cells_of, code, coded_names
 from novikoff.files.delimited import AsText
 from novikoff.files.inference import Format
@@ -20,11 +23,8 @@ from novikoff.files.partitions import CHANGED, PartitionedTable, Parts
 from novikoff.files.schema import Schema, scan_schema
 from novikoff.files.selection import Header, Selection, select_columns
 from novikoff.files.sheet import Sheet, find_columns
-from novikoff.proof.errors import InputError, RowError
-from novikoff.proof.matrices import Matrix
-from novikoff.proof.table import MemoryTable, Table
-from novikoff.separability.printable import Printable
-from novikoff.separability.wording import counted, listed, shown
+from novikoff.results import Printable
+from novikoff.text import counted, listed, shown
 
 
 @dataclass(frozen=True, repr=False, eq=False)

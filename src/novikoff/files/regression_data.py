@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from novikoff.data.matrices import Matrix
+from novikoff.errors import InputError
 from novikoff.files.coding import has_time_of_day, since_1970
 from novikoff.files.labels import classes_of
 from novikoff.files.options import ReadOptions
@@ -16,11 +18,9 @@ from novikoff.files.reader import naming_lines
 from novikoff.files.schema import MISSING, Orders, Schema, scan_schema
 from novikoff.files.selection import Header, Selection, select_columns
 from novikoff.files.sheet import Sheet, find_columns
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Matrix
-from novikoff.regression.arguments import design_of
+from novikoff.regression.arguments import design_of_table
 from novikoff.regression.design import Design, design_over
-from novikoff.separability.wording import counted, shown
+from novikoff.text import counted, shown
 lazy from novikoff.regression.formulas import Formula
 lazy from novikoff.regression.partitions import Coder, Regression, Survey
 
@@ -139,10 +139,10 @@ def read_regression(
     else:
         frame = scan.variables(sheet).frame
         X = frame[selection.features] if sheet.matrix is None else sheet.matrix
-        X, y, data = (None, None, frame) if formula else (X, frame[str(selection.label)], None)
+        X, y = (frame, None) if formula else (X, frame[str(selection.label)])
         weighed = selection.weights if formula or not selection.weights else frame[selection.weights]
         with naming_lines(sheet.lines):
-            design = design_of(X, y, formula, data, family, weighed, "raise", intercept)
+            design = design_of_table(X, y, formula, family, weighed, "raise", intercept)
     width = len(selection.features) if sheet is None or sheet.matrix is None else sheet.matrix.shape[1]
     size = f"{counted(schema.n_rows, 'row')} and {counted(width, 'column')}"
     summary = "\n".join([f"Read {size}. The response is {shown(design.response_name)}.", *schema.notes])

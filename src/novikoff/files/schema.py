@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from novikoff.errors import InputError
 from novikoff.files.coding import Column, has_time_of_day, require_few_levels
 from novikoff.files.columns import ColumnReader, column_reader
 from novikoff.files.inference import Evidence, Format, Inference
@@ -23,8 +24,7 @@ from novikoff.files.partitions import CHANGED, Lines, MemoryParts, Parts
 from novikoff.files.selection import Filler, Header, Selection, filler_of, header_of
 from novikoff.files.sheet import Cell, Sheet
 from novikoff.files.totals import Ending, ending_of, require_no_totals_sum, require_no_totals_word
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import counted, named_rows, shown
+from novikoff.text import counted, named_rows, shown
 
 ABOVE, SKIPPED, MISSING = "above the table", "skipped as asked", "a missing cell"
 _SPELLED_OBJECT = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(E[-+]\d+)?|\d{4}-\d\d-\d\d")

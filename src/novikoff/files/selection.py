@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from novikoff.errors import InputError
 from novikoff.files.coding import Column
 from novikoff.files.inference import Format
 from novikoff.files.options import ReadOptions
 from novikoff.files.partitions import Lines
 from novikoff.files.sheet import Sheet, find_columns
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import counted, listed, shown
+from novikoff.text import counted, listed, shown
 
 _ROW_NUMBERS, _INDEX = "it numbers the rows", "a data frame's index"
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import distinct, listed, shown
+from novikoff.errors import InputError
+from novikoff.text import distinct, listed, shown
 
 
 class Cell(NamedTuple):

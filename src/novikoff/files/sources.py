@@ -8,9 +8,9 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from novikoff.errors import InputError
 from novikoff.files.options import MOST_UNPACKED_BYTES
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 TOO_LARGE = f"The file unpacks to over {MOST_UNPACKED_BYTES / 2**30:g} GiB, which is the limit. Unpack it first."

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from novikoff.errors import InputError
 from novikoff.files.options import HIGHEST_INDEX, ReadOptions
 from novikoff.files.sheet import Sheet
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 
 _FIRST_ROW = re.compile(
     rb"(?m)^[ \t]*([-+.\w]+|\d+(,\d+)+)[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+([ \t]+\d+:|[ \t]*(#|\r|$))"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+from novikoff.errors import InputError
 from novikoff.files.columns import TEXT_TYPES
 from novikoff.files.sheet import Cell, Sheet
-from novikoff.proof.errors import InputError
 
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\s*:?")
 _BY_CHANCE = 3  # So few cells that are not zero may sum to the last by chance.

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from novikoff.data.matrices import FeatureMatrix
 from novikoff.proof.certificate import read_numbers, read_positions
-from novikoff.proof.matrices import Cells
 from novikoff.training.batch import Updates
 from novikoff.training.kernels import Kernel, KernelModel
 from novikoff.training.linear import LinearModel, Model
@@ -57,5 +57,5 @@ def _read_support(stored: dict[str, Any], n_columns: int) -> Any:
         indices,
         read_positions(stored["indptr"], len(indices) + 1),
     )
-    support = Cells(sparse.csr_array(parts, shape=(len(stored["indptr"]) - 1, n_columns))).rows()
+    support = FeatureMatrix(sparse.csr_array(parts, shape=(len(stored["indptr"]) - 1, n_columns))).rows()
     return support.toarray() if n_columns == 1 or 20 * support.nnz > support.shape[0] * n_columns else support

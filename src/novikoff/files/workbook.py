@@ -9,12 +9,12 @@ from dataclasses import replace
 import polars as pl
 lazy import fastexcel
 
+from novikoff.errors import InputError
 from novikoff.files.layout import sheet_of
 from novikoff.files.options import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, ReadOptions
 from novikoff.files.sheet import Sheet
 from novikoff.files.sources import TOO_LARGE
-from novikoff.proof.errors import InputError
-from novikoff.separability.wording import listed, shown
+from novikoff.text import listed, shown
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Sheet:

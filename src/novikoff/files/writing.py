@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from novikoff.proof.errors import InputError
+from novikoff.errors import InputError
 
 
 @contextlib.contextmanager

@@ -1,4 +1,1 @@
-"""What the data are, what a certificate claims about them, and the check of that claim.
-
-Nothing here imports the rest of Novikoff or searches for anything, so this package can be audited alone.
-"""
+"""Certificates and their checker. It imports only `data`, and searches for nothing, so it can be audited alone."""

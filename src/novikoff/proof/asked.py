@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from novikoff.data.constraints import BOTH, Question
+from novikoff.data.labels import as_number, find_class, plain
+from novikoff.data.table import LEFT_OUT, Table
 from novikoff.proof.certificate import Certificate, read_positions
-from novikoff.proof.constraints import BOTH, Question
-from novikoff.proof.errors import require
-from novikoff.proof.labels import as_number, find_class, plain
-from novikoff.proof.table import LEFT_OUT, Table
+from novikoff.proof.refutation import require
 
 
 class Asked(NamedTuple):

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 lazy from flint import fmpz  # Python refuses to print an integer of more than 4,300 digits.
 
-from novikoff.proof.constraints import Question
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import plain
-from novikoff.proof.table import Table
+from novikoff.data.constraints import Question
+from novikoff.data.labels import plain
+from novikoff.data.table import Table
+from novikoff.errors import InputError
 
 FORMAT, VERSION = "novikoff-certificate", 2
 Certificate = dict[str, Any]  # Plain JSON data: it can be stored, sent and read without Novikoff.

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from novikoff.data.constraints import Constraints, Question, join
+from novikoff.data.matrices import FeatureMatrix, Matrix, require_finite
+from novikoff.data.table import LEFT_OUT, Block, Table, slices
 from novikoff.proof.asked import Asked, question_of
 from novikoff.proof.certificate import Certificate, read_positions
-from novikoff.proof.constraints import Constraints, Question, join
-from novikoff.proof.errors import require
 from novikoff.proof.fingerprint import as_text, fingerprint
-from novikoff.proof.matrices import Cells, Matrix, require_finite
-from novikoff.proof.table import LEFT_OUT, Block, Table, slices
+from novikoff.proof.refutation import require
 
 
 class Evidence:
@@ -64,7 +64,7 @@ class Evidence:
 
         def visit_parts(block: Block) -> T:
             labels = block._replace(labels=positions[block.labels]).without(left_out).labels
-            parts = slices(Cells(block.X), small=True)
+            parts = slices(FeatureMatrix(block.X), small=True)
             return combine([visit(Block(block.start + at, X, labels[at : at + X.shape[0]])) for at, X in parts])
 
         return self.table.scan(visit_parts, combine)

@@ -5,8 +5,8 @@ It catches a changed or mistaken file. It need not resist forgery: the proof is 
 
 import numpy as np
 
-from novikoff.proof.matrices import floats
-from novikoff.proof.table import Block
+from novikoff.data.matrices import floats
+from novikoff.data.table import Block
 
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 LABEL_COLUMNS = 2**62  # Labels are summed as cells too, at positions that no cell reaches.

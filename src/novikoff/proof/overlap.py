@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from novikoff.data.constraints import Constraints, Question
+from novikoff.data.matrices import Matrix, dense, signed, some_columns
+from novikoff.data.table import Block
 from novikoff.proof import exact
-from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.exact import EPSILON, TINY
-from novikoff.proof.matrices import Matrix, dense, signed, some_columns
-from novikoff.proof.table import Block
 from novikoff.proof.witness import enclose_solution
 
 

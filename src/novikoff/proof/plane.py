@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from novikoff.data.constraints import Constraints, Question
+from novikoff.data.matrices import dense, floats, used_columns
 from novikoff.proof import exact
-from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.exact import EPSILON, TINY
-from novikoff.proof.matrices import dense, floats, used_columns
 
 
 class Plane:

@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
+from novikoff.data.constraints import Constraints
+from novikoff.data.matrices import Matrix, floats
 from novikoff.proof.certificate import read_numbers, read_positions
-from novikoff.proof.constraints import Constraints
-from novikoff.proof.errors import Refuted, require
 from novikoff.proof.evidence import Evidence
 from novikoff.proof.exact import EPSILON
-from novikoff.proof.matrices import Matrix, floats
 from novikoff.proof.overlap import Overlap, free_directions
 from novikoff.proof.plane import Plane
+from novikoff.proof.refutation import Refuted, require
 from novikoff.proof.rounding import Precision, Snap, snapped, substituted
 
 _NO_IDS = np.zeros(0, np.int64)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from novikoff.data.table import LEFT_OUT, Table
+from novikoff.errors import InputError
 from novikoff.proof.asked import Asked
 from novikoff.proof.certificate import Certificate, read_numbers, version_for
-from novikoff.proof.errors import Damaged, InputError, Refuted, require
 from novikoff.proof.evidence import Evidence
 from novikoff.proof.plane import Plane
+from novikoff.proof.refutation import Damaged, Refuted, require
 from novikoff.proof.separation import check_separation
-from novikoff.proof.table import LEFT_OUT, Table
 from novikoff.proof.witness import WEIGHT_ACCURACY, witness_weights
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from novikoff.proof.constraints import Constraints, join
-from novikoff.proof.matrices import dense, floats
+from novikoff.data.constraints import Constraints, join
+from novikoff.data.matrices import dense, floats
+from novikoff.data.table import Block
 from novikoff.proof.rounding import Precision
-from novikoff.proof.table import Block
 from novikoff.regression.near_ties import precision_in_hand
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.scanning import Problem

@@ -1,4 +1,4 @@
-"""Every way of giving a regression, reduced to one design. What cannot be honoured is refused."""
+"""The design of a table in memory: arrays, or a frame with or without a formula."""
 
 from typing import Any
 
@@ -6,43 +6,17 @@ import numpy as np
 from scipy import sparse
 lazy import narwhals as nw
 
-from novikoff.proof.errors import InputError, MissingCells
-from novikoff.proof.labels import as_column, as_weights, is_missing, name_of, require_same_order
-from novikoff.proof.matrices import Cells, floats
-from novikoff.proof.table import Table, slices, source_of
+from novikoff.data.labels import as_column, as_weights, is_missing, name_of, require_same_order
+from novikoff.data.matrices import FeatureMatrix, floats
+from novikoff.data.table import slices
+from novikoff.errors import InputError, MissingCells
 from novikoff.regression.design import Design, design_in_memory, named_cells
-from novikoff.regression.fitted_models import design_of_model, is_model
-from novikoff.regression.response import FAMILIES, declared_order
-from novikoff.separability.wording import listed
+from novikoff.regression.response import declared_order
 lazy from novikoff.regression.formulas import Formula
 lazy from novikoff.regression.frames import columns_by_name, frame_of, model_frame
 
 
-def design_of(
-    X: Any, y: Any, formula: str | None, data: Any, family: str | None, weights: Any, missing: str, fit_intercept: bool
-) -> Design:
-    if family not in (*FAMILIES, None):
-        raise InputError(f"family must be one of {listed(FAMILIES)}, not {family!r}.")
-    if missing not in ("raise", "drop"):
-        raise InputError(f'missing must be "raise" or "drop", not {missing!r}.')
-    if isinstance(X, Design):
-        return X
-    if isinstance(X, str) and formula is None and (y is None or data is None):
-        formula, data, X, y = X, y if data is None else data, None, None
-    if (formula is None) != (data is None) or (formula is None) == (X is None) or isinstance(X, str):
-        raise InputError("Give X and y, or a formula and data, or a statsmodels model.")
-    if y is not None and (formula is not None or is_model(X)):
-        raise InputError("y cannot be given beside a formula or a model, which has a response of its own.")
-    if isinstance(X, Table):
-        raise InputError("A regression needs the data themselves. Of what read_table returns, give .X and .y.")
-    if is_model(X):
-        return design_of_model(X, family, weights, fit_intercept)
-    if source := source_of(X if data is None else data):
-        return source.design(y, formula, family or "binomial", weights, missing == "drop", fit_intercept)
-    return _from_table(X if data is None else data, y, formula, family or "binomial", weights, missing, fit_intercept)
-
-
-def _from_table(
+def design_of_table(
     given: Any, y: Any, text: str | None, family: str, weights: Any, missing: str, fit_intercept: bool
 ) -> Design:
     formula, name, order = None, name_of(y) or "y", declared_order(y)
@@ -57,7 +31,7 @@ def _from_table(
         frame = frame_of(columns, formula.used)
         n_rows, gaps = len(frame), frame.isna().any(axis=1).to_numpy(copy=True)
     else:
-        cells = Cells(given)
+        cells = FeatureMatrix(given)
         n_rows, gaps = cells.shape[0], _gaps_in_cells(cells)
     if text is None:
         require_same_order(y, given)
@@ -109,7 +83,7 @@ def _gaps_in(values: np.ndarray) -> np.ndarray:
     return gaps.reshape(len(values), -1).any(axis=1)
 
 
-def _gaps_in_cells(cells: Cells) -> np.ndarray:
+def _gaps_in_cells(cells: FeatureMatrix) -> np.ndarray:
     gaps = np.zeros(cells.shape[0], bool)
     for start, X in slices(cells):
         stored = floats(X).data if sparse.issparse(X) else floats(X)

@@ -4,12 +4,12 @@ from itertools import combinations
 
 import numpy as np
 
-from novikoff.proof.matrices import dense, floats
-from novikoff.proof.table import Block
+from novikoff.data.matrices import dense, floats
+from novikoff.data.table import Block
 from novikoff.regression.design import Design
 from novikoff.separability.scanning import Problem, survey
 from novikoff.separability.single_columns import ranges_by_side
-from novikoff.separability.wording import counted, listed, shown
+from novikoff.text import counted, listed, shown
 
 _MOST_COLUMNS = 40
 

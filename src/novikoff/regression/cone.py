@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from novikoff.data.constraints import Constraints, Question
+from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.table import Block, MemoryTable
 from novikoff.proof import exact
-from novikoff.proof.constraints import Constraints, Question
-from novikoff.proof.matrices import Cells
 from novikoff.proof.overlap import Directions, directions_of, free_directions
 from novikoff.proof.plane import Plane
 from novikoff.proof.rounding import Snap, substituted
-from novikoff.proof.table import Block, MemoryTable
 from novikoff.regression.peeling import peel
 from novikoff.separability.budget import Budget
 from novikoff.separability.geometry import Goal
@@ -159,7 +159,7 @@ class Cone:
         if huge and projected.dtype == object:  # Bring the integers within a float's range.
             scales[:] = [Fraction(1, 1 << int(size).bit_length()) for size in np.abs(projected).max(axis=0)]
             projected = projected * scales
-        table = MemoryTable(Cells(projected), np.arange(2), np.ones(len(projected), np.int32))
+        table = MemoryTable(FeatureMatrix(projected), np.arange(2), np.ones(len(projected), np.int32))
         found = solve(Problem(table, Question((0, 1), False)), Goal.ANY_PLANE, self.budget)
         if isinstance(found, Witness):
             return None

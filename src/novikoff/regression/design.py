@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Cells, Matrix, dense
-from novikoff.proof.table import LEFT_OUT, MemoryTable, Table, View
+from novikoff.data.matrices import FeatureMatrix, Matrix, dense
+from novikoff.data.table import LEFT_OUT, MemoryTable, Table, View
+from novikoff.errors import InputError
 from novikoff.regression.response import Response, response_of, weightless
 
 
@@ -48,8 +48,8 @@ class Design:
         return f"The coefficients are for the success, {self.outcome(1)}, against {self.outcome(0)}."
 
 
-def named_cells(X: Matrix, names: Sequence[str] | None) -> Cells:
-    cells = Cells(X)
+def named_cells(X: Matrix, names: Sequence[str] | None) -> FeatureMatrix:
+    cells = FeatureMatrix(X)
     cells.names = None if names is None else tuple(names)
     return cells
 
@@ -62,7 +62,7 @@ def weighted(response: Response, weights: np.ndarray | None, positions: np.ndarr
 
 
 def design_in_memory(
-    cells: Cells,
+    cells: FeatureMatrix,
     y: np.ndarray,
     weights: np.ndarray | None,
     *,

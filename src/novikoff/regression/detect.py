@@ -6,54 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.constraints import BOTH, Question
+from novikoff.data.labels import plain
+from novikoff.data.matrices import some_columns
+from novikoff.data.table import View
 from novikoff.proof.certificate import Certificate, certify, store_numbers
-from novikoff.proof.constraints import BOTH, Question
-from novikoff.proof.labels import plain
-from novikoff.proof.matrices import some_columns
 from novikoff.proof.plane import Plane
 from novikoff.proof.rounding import Snap
-from novikoff.proof.table import View
 from novikoff.regression.aliasing import Aliases, constant_column, find_aliases
-from novikoff.regression.arguments import design_of
 from novikoff.regression.causes import causes_of
 from novikoff.regression.cone import Cone
 from novikoff.regression.design import Design
 from novikoff.regression.near_ties import cone_within_rounding
 from novikoff.regression.result import Separation
 from novikoff.regression.terms import Terms, minimal_columns, signs_of
-from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
+from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem, survey
 from novikoff.separability.solver import pool_size, solve
 from novikoff.separability.verdict import frozen
-
-
-def detect_separation(
-    X: Any = None,
-    y: Any = None,
-    *,
-    family: str | None = None,
-    formula: str | None = None,
-    data: Any = None,
-    weights: Any = None,
-    fit_intercept: bool = True,
-    missing: str = "raise",
-    max_work: float = MAX_WORK,
-) -> Separation:
-    """Prove whether a regression's maximum likelihood estimate exists, and name the rows and columns at fault.
-
-    Give `X` and `y`, or `formula` and `data`, or a statsmodels model or its results as `X`. `family` is
-    "binomial" (the default), "multinomial" or "poisson". A binomial `y` holds two labels, proportions, or two
-    columns of successes and failures. Rows with `weights` of zero take no part. `missing="drop"` drops rows
-    with missing cells.
-
-    >>> found = detect_separation([[0], [0], [0], [1], [1]], [0, 1, 0, 1, 1])
-    >>> found.kind, found.separated_rows, found.coefficients
-    ('quasi-complete', array([3, 4]), {'Intercept': 'finite', 'x0': '+inf'})
-    """
-    design = design_of(X, y, formula, data, family, weights, missing, fit_intercept)
-    return diagnose_design(design, Budget(max_work))
 
 
 def diagnose_design(design: Design, budget: Budget) -> Separation:

@@ -9,7 +9,7 @@ from formulaic.parser.types import Token
 from formulaic.transforms import TRANSFORMS
 from formulaic.utils.code import sanitize_variable_names
 
-from novikoff.proof.errors import InputError
+from novikoff.errors import InputError
 
 _ROW_BY_ROW = ("I", "C", "Q", "cbind", "abs", "exp10", "np.where", "np.clip", "np.round")
 _CONTRASTS = ("Treatment", "Sum", "Helmert", "Diff", "Poly", "contr.")

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.proof.errors import FamilyError, InputError
-from novikoff.proof.labels import as_weights
+from novikoff.data.labels import as_weights
+from novikoff.errors import FamilyError, InputError
 from novikoff.regression.design import Design, design_in_memory, named_cells
 from novikoff.regression.response import weightless
-from novikoff.separability.wording import listed
+from novikoff.text import listed
 
 _DISPERSION = "This says nothing of the dispersion, whose estimate can still run to 0 or to infinity."
 _CORRELATION = "That is with independent rows. It says nothing of the working correlation."

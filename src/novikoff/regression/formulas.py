@@ -12,8 +12,8 @@ from formulaic.transforms import TRANSFORMS
 from formulaic.utils.layered_mapping import LayeredMapping
 from formulaic.utils.stateful_transforms import stateful_eval
 
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Matrix
+from novikoff.data.matrices import Matrix
+from novikoff.errors import InputError
 from novikoff.regression.expressions import is_row_by_row, sides_of, variables_of
 from novikoff.regression.response import whole_where_possible
 

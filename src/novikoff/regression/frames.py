@@ -7,8 +7,8 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import EXACT_INTEGERS
+from novikoff.data.matrices import EXACT_INTEGERS
+from novikoff.errors import InputError
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 from scipy.linalg import qr
 
-from novikoff.proof.constraints import Constraints
-from novikoff.proof.matrices import dense, floats
+from novikoff.data.constraints import Constraints
+from novikoff.data.matrices import dense, floats
+from novikoff.data.table import Block, View
 from novikoff.proof.rounding import SINGLE, Precision, Snap, snapped
-from novikoff.proof.table import Block, View
 from novikoff.regression.cone import Cone, NearTies
 from novikoff.separability.budget import Budget
 from novikoff.separability.scanning import Problem

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from novikoff.proof.matrices import Cells, Matrix
+from novikoff.data.matrices import FeatureMatrix, Matrix
 from novikoff.regression.arguments import needs_coding
 from novikoff.regression.design import weighted
 from novikoff.regression.formulas import Formula
@@ -92,7 +92,7 @@ class Coder:
         weights = part[regression.weights].to_numpy() if regression.weights else None
         labels = weighted(found._replace(labels=found.labels[: len(positions)]), weights, positions)
         X = part[regression.formula.used] if self.plain else regression.formula.columns(frame, self.levels)[0]
-        return Cells(X).rows(), labels
+        return FeatureMatrix(X).rows(), labels
 
 
 def _all_levels(parts: list[pd.Series]) -> pd.Index:

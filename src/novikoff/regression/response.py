@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from novikoff.proof.constraints import BOTH
-from novikoff.proof.errors import FamilyError, FamilyRowError, InputError, RowError
-from novikoff.proof.labels import encode
-from novikoff.proof.matrices import EXACT_INTEGERS
-from novikoff.proof.table import LEFT_OUT
+from novikoff.data.constraints import BOTH
+from novikoff.data.labels import encode
+from novikoff.data.matrices import EXACT_INTEGERS
+from novikoff.data.table import LEFT_OUT
+from novikoff.errors import FamilyError, FamilyRowError, InputError, RowError
 from novikoff.separability.check import require_two_classes
 
 FAMILIES = ("binomial", "multinomial", "poisson")

@@ -8,9 +8,9 @@ import numpy as np
 
 from novikoff.proof.certificate import Certificate
 from novikoff.regression.design import Design
-from novikoff.separability.printable import Reportable
+from novikoff.results import Reportable
 from novikoff.separability.scanning import Problem
-from novikoff.separability.wording import columns_of, counted, listed, named_rows, shown
+from novikoff.text import columns_of, counted, listed, named_rows, shown
 
 _MOST_LINES = 12
 _OF_THE_ESTIMATE = "the maximum likelihood estimate exists", "the maximum likelihood estimate does not exist"

@@ -4,12 +4,12 @@ import contextlib
 
 import numpy as np
 
-from novikoff.proof.constraints import Question
+from novikoff.data.constraints import Question
+from novikoff.data.table import Table
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import Table
 from novikoff.regression.cone import Cone
 from novikoff.separability.budget import BudgetSpent
-from novikoff.separability.wording import distinct
+from novikoff.text import distinct
 
 
 def signs_of(cone: Cone) -> np.ndarray:

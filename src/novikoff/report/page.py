@@ -6,17 +6,18 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
+from novikoff.data.constraints import Question
+from novikoff.data.table import LEFT_OUT
+from novikoff.errors import InputError
 from novikoff.files.writing import replacing
-from novikoff.proof.constraints import Question
-from novikoff.proof.errors import InputError
-from novikoff.proof.table import LEFT_OUT, as_table
 from novikoff.regression.result import Separation
 from novikoff.report.row_figures import Lines
 from novikoff.report.sections import sections_of
 from novikoff.separability.check import problem_of
 from novikoff.separability.scanning import Problem, is_unchanged, survey
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import shown
+from novikoff.sources import as_table
+from novikoff.text import shown
 from novikoff.training.result import Training
 
 

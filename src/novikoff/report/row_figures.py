@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from novikoff.proof.matrices import floats
+from novikoff.data.matrices import floats
 from novikoff.report import style
 from novikoff.report.scene import MOST_ROWS, Scene, dots, rows_to_draw
 from novikoff.separability.margin import MaxMargin
 from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import listed
+from novikoff.text import listed
 
 Lines = Sequence[int] | None
 

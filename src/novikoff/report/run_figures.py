@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from novikoff.proof.matrices import dense, floats
+from novikoff.data.matrices import dense, floats
 from novikoff.report import style
 from novikoff.report.row_figures import Lines, boundary
 from novikoff.report.scene import Scene
-from novikoff.separability.wording import large, named_rows
+from novikoff.text import large, named_rows
 from novikoff.training.audit_result import Audit
 
 REPLAYED = 100

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.sparse.linalg import LinearOperator, lsqr
 
-from novikoff.proof.constraints import Constraints, join
-from novikoff.proof.matrices import dense, floats
-from novikoff.proof.table import Block
+from novikoff.data.constraints import Constraints, join
+from novikoff.data.matrices import dense, floats
+from novikoff.data.table import Block
 from novikoff.report import style
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import grown

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.table import MemoryTable
+from novikoff.errors import NotSeparableError
 from novikoff.proof.certificate import read_numbers
-from novikoff.proof.errors import NotSeparableError
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import MemoryTable
 from novikoff.regression.result import Separation
 from novikoff.report import row_figures, run_figures
 from novikoff.report.row_figures import Lines, side_names
 from novikoff.report.scene import Scene
 from novikoff.separability.budget import MAX_WORK, Budget
 from novikoff.separability.check import decide
-from novikoff.separability.classes import check_pairs
+from novikoff.separability.classes import pair_verdicts
 from novikoff.separability.margin import MaxMargin, margin_of
 from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import large, listed, named_rows, shown
+from novikoff.text import large, listed, named_rows, shown
 from novikoff.training.audit import run_audit
 from novikoff.training.audit_result import STEPS, Audit
 from novikoff.training.result import Training
@@ -65,7 +65,7 @@ def _verdict(verdict: Verdict, problem: Problem | None, lines: Lines) -> Iterato
         more = f" The first {_MOST_LISTED} are listed." * (len(verdict.witness_rows) > _MOST_LISTED)
         yield Section("witness", "The witness", text + more, table=table)
     if problem and 2 < len(verdict.sides) <= _MOST_CLASSES:
-        pairs = check_pairs(problem.table, fit_intercept=verdict.fit_intercept)
+        pairs = pair_verdicts(problem.table, verdict.fit_intercept, MAX_WORK)
         yield Section("pairs", "Every pair of classes", table=pairs.cells(lines))
         for pair in sorted(pairs.values(), key=lambda pair: bool(pair.separable))[:_MOST_PAIRS_DRAWN]:
             title = " against ".join(side_names(pair))

@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Classes differ in shape as well.
 BLUE, ORANGE, GREEN, RED, PINK, INK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#222222", "#888888"

@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
+from novikoff.data.matrices import floats
+from novikoff.data.table import LEFT_OUT, Block
 from novikoff.loops import measures
 from novikoff.proof import exact
-from novikoff.proof.matrices import floats
-from novikoff.proof.table import LEFT_OUT, Block, as_table
-from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
-from novikoff.separability.check import decide, problem_of
+from novikoff.results import Printable
+from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
-from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem, survey
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, frozen
-from novikoff.separability.wording import large
+from novikoff.text import large
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,18 +60,6 @@ class MistakeBound(Printable):
             f"{self.headline()}\nNormalised to R = 1, γ = {self.normalised_margin:.7g}."
             "\nNext: if that is too many, centre and scale the columns, which often widens γ."
         )
-
-
-def mistake_bound(
-    X: Any, y: Any = None, *, fit_intercept: bool = True, positive: Any = None, max_work: float = MAX_WORK
-) -> MistakeBound:
-    """How many updates the perceptron can make on these rows, with γ proved to a relative 1e-6.
-
-    >>> round(mistake_bound([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]).bound)
-    51
-    """
-    problem, budget = problem_of(as_table(X, y), fit_intercept, positive), Budget(max_work)
-    return bound_of(problem, decide(problem, budget), budget)
 
 
 def bound_of(problem: Problem, verdict: Verdict, budget: Budget, asked: float = 0.0) -> MistakeBound:

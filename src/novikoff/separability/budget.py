@@ -2,8 +2,8 @@
 
 import numbers
 
-from novikoff.loops.progress import report
-from novikoff.proof.errors import InputError
+from novikoff.errors import InputError
+from novikoff.progress import report
 
 MAX_WORK = 1e12  # Roughly multiplications: a few minutes on one core.
 

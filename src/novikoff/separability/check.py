@@ -5,32 +5,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from novikoff.proof.constraints import Constraints, Question
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import find_class, plain
-from novikoff.proof.matrices import dense, floats
-from novikoff.proof.table import LEFT_OUT, Table, as_table
-from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
+from novikoff.data.constraints import Constraints, Question
+from novikoff.data.labels import find_class, plain
+from novikoff.data.matrices import dense, floats
+from novikoff.data.table import LEFT_OUT, Table
+from novikoff.errors import InputError
+from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Witness
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, verdict_of
-from novikoff.separability.wording import listed, shown
-
-
-def check_separability(
-    X: Any, y: Any = None, *, fit_intercept: bool = True, positive: Any = None, max_work: float = MAX_WORK
-) -> Verdict:
-    """Prove that a plane separates the classes, or that none does.
-
-    `positive` sets one class against the rest. Without it, more than two classes are taken jointly.
-    `max_work` limits the search, in multiplications.
-
-    >>> check_separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]).witness_rows
-    array([0, 1, 2, 3])
-    """
-    return decide(problem_of(as_table(X, y), fit_intercept, positive), Budget(max_work))
+from novikoff.text import listed, shown
 
 
 def decide(problem: Problem, budget: Budget) -> Verdict:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
-from novikoff.loops.progress import report
-from novikoff.proof.constraints import Question
-from novikoff.proof.labels import plain
-from novikoff.proof.table import LEFT_OUT, Table, as_table
-from novikoff.separability.budget import MAX_WORK, Budget
+from novikoff.data.constraints import Question
+from novikoff.data.labels import plain
+from novikoff.data.table import LEFT_OUT, Table
+from novikoff.progress import report
+from novikoff.results import Printable
+from novikoff.separability.budget import Budget
 from novikoff.separability.check import decide, require_two_classes
-from novikoff.separability.printable import Printable
 from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import columns_of, listed, named_rows
+from novikoff.text import columns_of, listed, named_rows
 
 
 class VerdictTable(Printable, Mapping[Any, Verdict]):
@@ -50,16 +50,16 @@ class VerdictTable(Printable, Mapping[Any, Verdict]):
         return columns_of(self.cells(lines))
 
 
-def check_pairs(X: Any, y: Any = None, *, fit_intercept: bool = True, max_work: float = MAX_WORK) -> VerdictTable:
-    """A verdict for every pair of classes. Each has a budget of `max_work`.
+def _decide_all(table: Table, questions: dict[Any, tuple[int, ...]], intercept: bool, work: float) -> VerdictTable:
+    require_two_classes(table.classes)
+    verdicts: dict[Any, Verdict] = {}
+    for key, sides in questions.items():
+        verdicts[key] = decide(Problem(table, Question(sides, bool(intercept))), Budget(work))
+        report("Comparing classes", len(verdicts), len(questions))
+    return VerdictTable(verdicts)
 
-    >>> check_pairs([[0], [1], [2], [1]], list("abbc"))
-    Class  Against  Verdict      Witness
-    a      b        separable
-    a      c        separable
-    b      c        inseparable  rows 1 and 3
-    """
-    table = as_table(X, y)
+
+def pair_verdicts(table: Table, fit_intercept: bool, max_work: float) -> VerdictTable:
     classes, places = plain(table.classes), range(len(table.classes))
     questions = {
         (classes[first], classes[second]): tuple({first: 0, second: 1}.get(own, LEFT_OUT) for own in places)
@@ -68,18 +68,7 @@ def check_pairs(X: Any, y: Any = None, *, fit_intercept: bool = True, max_work: 
     return _decide_all(table, questions, fit_intercept, max_work)
 
 
-def check_one_vs_rest(X: Any, y: Any = None, *, fit_intercept: bool = True, max_work: float = MAX_WORK) -> VerdictTable:
-    """A verdict for each class against all the others. Each has a budget of `max_work`."""
-    table = as_table(X, y)
+def one_vs_rest_verdicts(table: Table, fit_intercept: bool, max_work: float) -> VerdictTable:
     classes = plain(table.classes)
     questions = {chosen: tuple(int(label == chosen) for label in classes) for chosen in classes}
     return _decide_all(table, questions, fit_intercept, max_work)
-
-
-def _decide_all(table: Table, questions: dict[Any, tuple[int, ...]], intercept: bool, work: float) -> VerdictTable:
-    require_two_classes(table.classes)
-    verdicts: dict[Any, Verdict] = {}
-    for key, sides in questions.items():
-        verdicts[key] = decide(Problem(table, Question(sides, bool(intercept))), Budget(work))
-        report("Comparing classes", len(verdicts), len(questions))
-    return VerdictTable(verdicts)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from novikoff.proof.matrices import Matrix, dense, floats, used_columns
+from novikoff.data.matrices import Matrix, dense, floats, used_columns
 from novikoff.separability.scanning import Problem
 
 NEGLIGIBLE = 1e-3

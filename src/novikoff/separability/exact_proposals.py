@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from novikoff.data.constraints import Constraints, Question
 from novikoff.proof import exact
-from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.plane import Plane
 from novikoff.separability.budget import Budget
 from novikoff.separability.exact_nearest import nearest_mix_exactly

@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from novikoff.data.matrices import FeatureMatrix, dense
+from novikoff.data.table import Block, slices
+from novikoff.errors import InputError
 from novikoff.proof import exact
 from novikoff.proof.certificate import Certificate
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Cells, dense
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import Block, as_table, slices
-from novikoff.separability.budget import MAX_WORK, Budget
-from novikoff.separability.check import problem_of
+from novikoff.results import Printable
+from novikoff.separability.budget import Budget
 from novikoff.separability.margin import widest_geometric
-from novikoff.separability.printable import Printable
 from novikoff.separability.scanning import Problem, survey
 from novikoff.separability.verdict import verdict_of
-from novikoff.separability.wording import shown
+from novikoff.text import shown
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,15 +34,30 @@ class ThresholdGate(Printable):
         return f"A row is positive exactly when {' '.join(terms).removeprefix('+')} >= {self.threshold}."
 
 
-def whole_weights(X: Any, y: Any = None, *, positive: Any = None, max_work: float = MAX_WORK) -> ThresholdGate:
-    """Whole weights for whole-number rows: the coarsest rounding of the widest plane that still separates.
+def _require_whole(block: Block) -> None:
+    cells = block.X if isinstance(block.X, np.ndarray) else block.X.data
+    if cells.dtype.kind not in "iu" and (parts := cells % 1 != 0).any():
+        raise InputError(f"Whole weights need whole-number columns, but X holds {cells[parts][0]}.")
 
-    They are small, but not proved smallest. Raises NotSeparableError if there are none.
 
-    >>> whole_weights([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
-    A row is positive exactly when 1 x[0] +1 x[1] >= 2.
-    """
-    problem = problem_of(as_table(X, y), True, positive)
+def _threshold(problem: Problem, weights: np.ndarray) -> int | None:
+    """The lowest score of a positive row, if every negative row scores less."""
+    columns, question = np.flatnonzero(weights), problem.question
+
+    def visit(block: Block) -> tuple[list[int], list[int]]:
+        parts = (dense(X[:, columns]) for _, X in slices(FeatureMatrix(block.X), small=True))
+        scores = np.concatenate([exact.product(cells, weights[columns, None])[0][:, 0] for cells in parts])
+        negative, positive = (scores[question.sides_of(block.labels) == side] for side in (0, 1))
+        return [int(negative.max())] if len(negative) else [], [int(positive.min())] if len(positive) else []
+
+    def combine(results: list[tuple[list[int], list[int]]]) -> tuple[list[int], list[int]]:
+        return [score for found, _ in results for score in found], [score for _, found in results for score in found]
+
+    highest, lowest = problem.scan(visit, combine)
+    return min(lowest) if max(highest) < min(lowest) else None
+
+
+def gate_of(problem: Problem, max_work: float) -> ThresholdGate:
     survey(problem.table)
     problem.scan(_require_whole, lambda _: None)
     widest = widest_geometric(problem, Budget(max_work))
@@ -58,26 +71,3 @@ def whole_weights(X: Any, y: Any = None, *, positive: Any = None, max_work: floa
     plane = Plane(np.append(2 * weights, 1 - 2 * threshold)[None], problem.question)
     certificate = verdict_of(problem, widest._replace(plane=plane)).certificate
     return ThresholdGate(tuple(weights.tolist()), threshold, problem.table.names, certificate)
-
-
-def _require_whole(block: Block) -> None:
-    cells = block.X if isinstance(block.X, np.ndarray) else block.X.data
-    if cells.dtype.kind not in "iu" and (parts := cells % 1 != 0).any():
-        raise InputError(f"Whole weights need whole-number columns, but X holds {cells[parts][0]}.")
-
-
-def _threshold(problem: Problem, weights: np.ndarray) -> int | None:
-    """The lowest score of a positive row, if every negative row scores less."""
-    columns, question = np.flatnonzero(weights), problem.question
-
-    def visit(block: Block) -> tuple[list[int], list[int]]:
-        parts = (dense(X[:, columns]) for _, X in slices(Cells(block.X), small=True))
-        scores = np.concatenate([exact.product(cells, weights[columns, None])[0][:, 0] for cells in parts])
-        negative, positive = (scores[question.sides_of(block.labels) == side] for side in (0, 1))
-        return [int(negative.max())] if len(negative) else [], [int(positive.min())] if len(positive) else []
-
-    def combine(results: list[tuple[list[int], list[int]]]) -> tuple[list[int], list[int]]:
-        return [score for found, _ in results for score in found], [score for _, found in results for score in found]
-
-    highest, lowest = problem.scan(visit, combine)
-    return min(lowest) if max(highest) < min(lowest) else None

@@ -1,31 +1,30 @@
 """Many two-way labellings of one table, for studies of capacity and shattering."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from novikoff.loops.progress import report
-from novikoff.proof.constraints import Question
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import encode
-from novikoff.proof.matrices import Cells
+from novikoff.data.constraints import Question
+from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.table import MemoryTable
+from novikoff.progress import report
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import MemoryTable
-from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
+from novikoff.results import Printable
+from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
-from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, frozen, verdict_of
-from novikoff.separability.wording import counted
+from novikoff.text import counted
 
 
 class Labellings(Printable):
     """`separable` and `undecided` have one entry per labelling. Indexing gives its full verdict."""
 
-    def __init__(self, cells: Cells, classes: np.ndarray, sides: np.ndarray, question: Question, work: float) -> None:
+    def __init__(
+        self, cells: FeatureMatrix, classes: np.ndarray, sides: np.ndarray, question: Question, work: float
+    ) -> None:
         self._cells, self._classes, self._sides, self._question = cells, classes, sides, question
         self._answers: dict[int, Separator | Witness | None] = {}
         # Exchanging the two labels changes no verdict, so labellings are compared up to that.
@@ -78,21 +77,3 @@ class Labellings(Printable):
 def _packed(sides: np.ndarray) -> np.ndarray:
     packed = np.packbits(sides, axis=1)
     return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(np.uint64)
-
-
-def check_labellings(X: Any, labellings: Any, *, fit_intercept: bool = True, max_work: float = MAX_WORK) -> Labellings:
-    """Prove each row of `labellings`, which holds one of two labels for each row of X, separable or not.
-
-    >>> from itertools import product
-    >>> check_labellings(list(product([0, 1], repeat=2)), list(product([0, 1], repeat=4)))
-    Separable: 14 of 16 labellings.
-    """
-    cells, labels = Cells(X), np.asarray(labellings)
-    if labels.ndim != 2 or labels.shape[1] != cells.shape[0] or len(labels) == 0:
-        wanted = f"(number of labellings, {cells.shape[0]})"
-        raise InputError(f"labellings must have the shape {wanted}, not {labels.shape}.")
-    classes, sides = encode(labels.ravel())
-    if len(classes) > 2:
-        raise InputError(f"labellings must use two labels in all, not {len(classes)}.")
-    question = Question(tuple(range(len(classes))), bool(fit_intercept))
-    return Labellings(cells, classes, sides.astype(bool).reshape(labels.shape), question, max_work)

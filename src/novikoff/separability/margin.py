@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
+from novikoff.errors import InputError, NotSeparableError
 from novikoff.proof import exact
-from novikoff.proof.errors import InputError, NotSeparableError
-from novikoff.proof.table import as_table
-from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
-from novikoff.separability.check import problem_of
+from novikoff.results import Printable
+from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
-from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, frozen, user_weights, verdict_of
-from novikoff.separability.wording import named_rows
+from novikoff.text import named_rows
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,20 +36,6 @@ class MaxMargin(Printable):
     def summary(self, lines: Sequence[int] | None = None) -> str:
         widest = f"The widest plane keeps every row {self.margin:.7g} away (its geometric margin)."
         return "\n".join([f"{widest} It rests on {named_rows(self.support_rows, lines)}.", *self.verdict.cautions()])
-
-
-def max_margin(
-    X: Any, y: Any = None, *, fit_intercept: bool = True, positive: Any = None, max_work: float = MAX_WORK
-) -> MaxMargin:
-    """The hard-margin SVM, with its margin proved to a relative 1e-6 from both sides.
-
-    Raises NotSeparableError, which holds the verdict, if there is none or the budget runs out.
-
-    >>> max_margin([[0], [1], [5]], [0, 0, 1])
-    The widest plane keeps every row 2 away (its geometric margin). It rests on rows 1 and 2.
-    With 3 rows of rank 2, up to 75.0% of random labellings are separable (Cover).
-    """
-    return margin_of(problem_of(as_table(X, y), fit_intercept, positive), Budget(max_work))
 
 
 def margin_of(problem: Problem, budget: Budget) -> MaxMargin:

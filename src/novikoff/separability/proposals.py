@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from novikoff.data.constraints import Constraints, Question
+from novikoff.data.matrices import floats
 from novikoff.proof import exact
-from novikoff.proof.constraints import Constraints, Question
 from novikoff.proof.exact import EPSILON, TINY
-from novikoff.proof.matrices import floats
 from novikoff.proof.plane import Plane
 from novikoff.proof.witness import witness_weights
 from novikoff.separability.budget import Budget

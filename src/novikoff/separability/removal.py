@@ -5,25 +5,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from novikoff.loops.progress import report
-from novikoff.proof.constraints import Constraints
-from novikoff.proof.errors import InputError
+from novikoff.data.constraints import Constraints
+from novikoff.data.table import MemoryTable
+from novikoff.errors import InputError
+from novikoff.progress import report
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import MemoryTable, as_table
-from novikoff.separability.budget import MAX_WORK, Budget, BudgetSpent
-from novikoff.separability.check import problem_of
+from novikoff.results import Printable
+from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Geometry, Goal
 from novikoff.separability.nearest import relaxations
-from novikoff.separability.printable import Printable
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem
 from novikoff.separability.solver import pool_size, solve
 from novikoff.separability.verdict import Verdict, frozen, verdict_of
-from novikoff.separability.wording import counted, named_rows
+from novikoff.text import counted, named_rows
 
 _EXCHANGES = 20
 
@@ -47,29 +45,6 @@ class Removal(Printable):
             f"{count} {counted(self.upper, 'row')} must go before the rest is separable."
             f" Removing {named_rows(self.rows, lines)} is enough.\nNext: check their labels."
         )
-
-
-def rows_to_remove(
-    X: Any, y: Any = None, *, fit_intercept: bool = True, positive: Any = None, max_work: float = MAX_WORK
-) -> Removal:
-    """Bracket the fewest rows whose removal leaves the rest separable. They are often the mislabelled ones.
-
-    Both ends are proved. A spent budget only leaves the bracket wider.
-
-    >>> rows_to_remove([[0], [1], [2], [3], [4], [5], [6]], [0, 1, 0, 0, 1, 1, 1]).rows
-    array([1])
-    """
-    problem = problem_of(as_table(X, y), fit_intercept, positive)
-    if not isinstance(problem.table, MemoryTable):
-        raise InputError("Finding the rows to remove needs a table that is in memory.")
-    search = _Search(problem)
-    with contextlib.suppress(BudgetSpent):
-        search.shrink(Budget(max_work / 2))
-    with contextlib.suppress(BudgetSpent):
-        search.pack_witnesses(Budget(max_work / 2))
-    rows = np.flatnonzero(search.removed)
-    rest = verdict_of(replace(problem, table=problem.table.without(rows)), search.separator)
-    return Removal(len(search.witnesses), len(rows), frozen(rows), tuple(search.witnesses), rest)
 
 
 class _Search:
@@ -160,3 +135,16 @@ class _Search:
             if isinstance(answer, Witness):
                 self.witnesses.append(frozen(self._rows(answer)))
                 used[self.witnesses[-1]] = True
+
+
+def removal_of(problem: Problem, max_work: float) -> Removal:
+    if not isinstance(problem.table, MemoryTable):
+        raise InputError("Finding the rows to remove needs a table that is in memory.")
+    search = _Search(problem)
+    with contextlib.suppress(BudgetSpent):
+        search.shrink(Budget(max_work / 2))
+    with contextlib.suppress(BudgetSpent):
+        search.pack_witnesses(Budget(max_work / 2))
+    rows = np.flatnonzero(search.removed)
+    rest = verdict_of(replace(problem, table=problem.table.without(rows)), search.separator)
+    return Removal(len(search.witnesses), len(rows), frozen(rows), tuple(search.witnesses), rest)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from novikoff.data.constraints import BOTH, Constraints, Question, join
+from novikoff.data.matrices import floats, require_finite
+from novikoff.data.table import LEFT_OUT, Block, T, Table
 from novikoff.loops import measures, scans
-from novikoff.proof.constraints import BOTH, Constraints, Question, join
 from novikoff.proof.fingerprint import LABEL_COLUMNS, MULTIPLIER, as_text
-from novikoff.proof.matrices import floats, require_finite
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import LEFT_OUT, Block, T, Table
 
 
 class Survey(NamedTuple):

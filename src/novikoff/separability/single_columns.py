@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.proof.constraints import BOTH
-from novikoff.proof.matrices import dense, floats
-from novikoff.proof.table import Block
+from novikoff.data.constraints import BOTH
+from novikoff.data.matrices import dense, floats
+from novikoff.data.table import Block
 from novikoff.separability.scanning import Problem
 
 

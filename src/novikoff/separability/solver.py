@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from novikoff.proof.constraints import Constraints, Question, join
+from novikoff.data.constraints import Constraints, Question, join
 from novikoff.proof.plane import Plane
 from novikoff.separability.budget import Budget
 from novikoff.separability.exact_proposals import propose_exactly

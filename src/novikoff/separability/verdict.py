@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.constraints import Question
+from novikoff.data.labels import plain
+from novikoff.data.matrices import floats
+from novikoff.data.table import LEFT_OUT
 from novikoff.proof import exact
 from novikoff.proof.certificate import Certificate, certify, store_numbers
-from novikoff.proof.constraints import Question
-from novikoff.proof.labels import plain
-from novikoff.proof.matrices import floats
-from novikoff.proof.table import LEFT_OUT
+from novikoff.results import Reportable
 from novikoff.separability.cover import cover
-from novikoff.separability.printable import Reportable
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem, survey
-from novikoff.separability.wording import counted, listed, named_rows, shown
+from novikoff.text import counted, listed, named_rows, shown
 
 
 @dataclass(frozen=True, repr=False, eq=False)

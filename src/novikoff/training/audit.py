@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.table import MemoryTable
+from novikoff.errors import InputError
 from novikoff.loops.audit import COLUMNS, Ledger, check_updates
 from novikoff.loops.lanes import WIDTH
 from novikoff.loops.measures import squared_lengths
 from novikoff.loops.storage import padded_zeros
-from novikoff.proof.errors import InputError
 from novikoff.proof.plane import Plane
-from novikoff.proof.table import MemoryTable, as_table
 from novikoff.separability.bound import MistakeBound, bound_of
-from novikoff.separability.budget import MAX_WORK, Budget
-from novikoff.separability.check import decide, problem_of
+from novikoff.separability.budget import Budget
+from novikoff.separability.check import decide
 from novikoff.separability.scanning import Problem
 from novikoff.training.audit_result import PREMISE, STEPS, UPDATE, Audit, Cycle
 from novikoff.training.batch import Batch, Updates
@@ -26,32 +26,6 @@ from novikoff.training.settings import Settings, require
 
 FIRST_KEPT, _SPREAD = 200, 2000
 _WORK_TO_CONVERGE, _WORK_TO_REPEAT = 2e10, 2e8  # A few seconds, and a moment.
-
-
-def audit(
-    X: Any,
-    y: Any = None,
-    *,
-    direction: Any = None,
-    margin: float | None = None,
-    shuffle: Any = False,
-    max_iter: Any = "auto",
-    random_state: int = 0,
-    fit_intercept: bool = True,
-    positive: Any = None,
-    max_work: float = MAX_WORK,
-) -> Audit:
-    """Run the rule and check every step of the proof at every update.
-
-    `direction` is w*, with the bias last, and `margin` its γ in the units of X. By default they are the best
-    ones, and a given direction has the margin that it reaches. "auto" runs until the rule converges, repeats
-    itself or has done a few seconds' work.
-
-    >>> audit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
-    The theorem holds at every step: the rule converged after 18 updates, and 1/γ² allows 51.
-    """
-    settings = Settings(fit_intercept, max_iter, shuffle, random_state, max_work=max_work)
-    return run_audit(problem_of(as_table(X, y), fit_intercept, positive), settings, direction, margin)
 
 
 def run_audit(problem: Problem, settings: Settings, direction: Any = None, margin: float | None = None) -> Audit:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.results import Reportable
 from novikoff.separability.bound import MistakeBound
-from novikoff.separability.printable import Reportable
 from novikoff.separability.scanning import Problem
-from novikoff.separability.wording import counted, large, named_rows
+from novikoff.text import counted, large, named_rows
 
 STEPS = (
     "w·w* rises by at least γ",

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from novikoff.data.matrices import Matrix, floats, require_finite
+from novikoff.errors import InputError, RowError
 from novikoff.loops.storage import CACHED_BYTES, NEAR_BYTES, Rows, as_rows, read_only
-from novikoff.proof.errors import InputError, RowError
-from novikoff.proof.matrices import Matrix, floats, require_finite
 from novikoff.training.screening import Screening
 
 

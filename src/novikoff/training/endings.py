@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.proof.constraints import Question
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import plain
+from novikoff.data.constraints import Question
+from novikoff.data.labels import plain
+from novikoff.errors import InputError
 from novikoff.proof.plane import Plane
 from novikoff.separability.bound import MistakeBound, bound_of
 from novikoff.separability.budget import Budget

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from novikoff.data.matrices import Matrix, stack
 from novikoff.loops.replay import add_rows
 from novikoff.loops.storage import padded_zeros
-from novikoff.proof.matrices import Matrix, stack
 from novikoff.training.batch import Batch, Updates
 from novikoff.training.kernels import Kernel, KernelModel
 from novikoff.training.linear import LinearModel, Model, errors_of

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from novikoff.data.matrices import Matrix
+from novikoff.errors import InputError
 from novikoff.loops.storage import Gram, as_weights, read_only
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Matrix
 from novikoff.training.batch import Batch, Ground, Updates
 from novikoff.training.keepers import joined
 from novikoff.training.kernels import Kernel, KernelModel

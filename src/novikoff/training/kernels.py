@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.matrices import Matrix, dense
 from novikoff.loops.kernels import raise_to_power
 from novikoff.loops.replay import tally
-from novikoff.proof.matrices import Matrix, dense
 from novikoff.training.batch import Updates
 from novikoff.training.linear import Model
 from novikoff.training.settings import is_finite, is_whole, require

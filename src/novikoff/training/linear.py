@@ -6,14 +6,14 @@ from typing import Self
 
 import numpy as np
 
+from novikoff.data.matrices import FeatureMatrix, Matrix, floats, require_finite, stack
+from novikoff.data.table import slices
+from novikoff.errors import RowError
 from novikoff.loops.column_scans import score_columns
 from novikoff.loops.lanes import WIDTH
 from novikoff.loops.leaders import clear_leaders, repays_estimates
 from novikoff.loops.scans import score_all, score_rows
 from novikoff.loops.storage import as_weights
-from novikoff.proof.errors import RowError
-from novikoff.proof.matrices import Cells, Matrix, floats, require_finite, stack
-from novikoff.proof.table import slices
 
 # These are scored on one thread, and every microsecond of Python counts. `score_columns` takes no fewer.
 FEW_ROWS = WIDTH
@@ -29,12 +29,12 @@ class Model(ABC):
         Two classes have one score, and exactly zero goes to the first. Otherwise the first highest wins.
         """
 
-    def predict(self, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, cells: FeatureMatrix) -> tuple[np.ndarray, np.ndarray]:
         """Scores and classes."""
         scores, winners = zip(*(self._checked(X, start, cells) for start, X in self._slices(cells)), strict=True)
         return stack(scores), stack(winners)
 
-    def classify(self, cells: Cells) -> np.ndarray:
+    def classify(self, cells: FeatureMatrix) -> np.ndarray:
         """The classes that `predict` gives, sooner."""
         parts = []
         for start, X in self._slices(cells):
@@ -46,12 +46,12 @@ class Model(ABC):
         """Each row's class, if there is a quicker way to it than `evaluate` and every score is finite."""
         return None
 
-    def _slices(self, cells: Cells) -> Iterable[tuple[int, Matrix]]:
+    def _slices(self, cells: FeatureMatrix) -> Iterable[tuple[int, Matrix]]:
         whole = self.is_linear and cells.in_place  # Joining slices costs as much as scoring short rows.
         parts = [(0, cells.rows())] if whole else slices(cells, columns_too=self.is_linear)
         return ((start, floats(X)) for start, X in parts)
 
-    def _checked(self, X: Matrix, start: int, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+    def _checked(self, X: Matrix, start: int, cells: FeatureMatrix) -> tuple[np.ndarray, np.ndarray]:
         scores, winners, finite = self.evaluate(X)
         if not finite:
             require_finite(X, start, cells.names)

@@ -6,7 +6,7 @@ the blocks' updates. The theorem then bounds the number of passes by (R/γ)².
 
 import numpy as np
 
-from novikoff.proof.table import Block
+from novikoff.data.table import Block
 from novikoff.separability.scanning import Problem
 from novikoff.training.batch import Batch, Updates
 from novikoff.training.courses import Course

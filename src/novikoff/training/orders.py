@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from novikoff.errors import InputError
 from novikoff.loops.orders import draw_orders
-from novikoff.proof.errors import InputError
 from novikoff.training.settings import Settings
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.loops.progress import report
-from novikoff.proof.constraints import Question
-from novikoff.proof.table import Block
+from novikoff.data.constraints import Question
+from novikoff.data.table import Block
+from novikoff.progress import report
 from novikoff.training.courses import ROW_OVERHEAD, Course
 from novikoff.training.learner import Learner
 from novikoff.training.linear import errors_of

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from novikoff.results import Reportable
 from novikoff.separability.bound import MistakeBound
 from novikoff.separability.classes import VerdictTable
-from novikoff.separability.printable import Reportable
 from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
-from novikoff.separability.wording import counted, large
+from novikoff.text import counted, large
 from novikoff.training.settings import Settings
 
 _HEADLINES = {

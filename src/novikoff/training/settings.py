@@ -5,7 +5,7 @@ import numbers
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from novikoff.proof.errors import InputError
+from novikoff.errors import InputError
 from novikoff.separability.budget import MAX_WORK
 
 _CHOICES = {

@@ -4,8 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import Cells, require_finite
+from novikoff.data.matrices import FeatureMatrix, require_finite
+from novikoff.errors import InputError
 from novikoff.training.batch import Batch
 from novikoff.training.courses import stretches
 from novikoff.training.learner import Learner, widening
@@ -71,7 +71,7 @@ class Stream:
 
     def feed(
         self,
-        cells: Cells,
+        cells: FeatureMatrix,
         named: np.ndarray,
         seen: np.ndarray,
         labels: np.ndarray,

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from novikoff.data.matrices import floats
+from novikoff.data.table import LEFT_OUT, MemoryTable
+from novikoff.errors import InputError
 from novikoff.loops.packing import as_bytes_if_exact
-from novikoff.proof.errors import InputError
-from novikoff.proof.matrices import floats
-from novikoff.proof.table import LEFT_OUT, MemoryTable
 from novikoff.separability.scanning import Problem, survey
 from novikoff.training.batch import Batch
 from novikoff.training.courses import Course, StreamedCourse

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.proof.errors import InputError, RowError
-from novikoff.proof.labels import as_column, plain
-from novikoff.proof.table import MemoryTable, Table
-from novikoff.separability.wording import listed
+from novikoff.data.labels import as_column, plain
+from novikoff.data.table import MemoryTable, Table
+from novikoff.errors import InputError, RowError
+from novikoff.text import listed
 
 
 def row_weights_for(table: Table, class_weight: Any, sample_weight: Any) -> np.ndarray | None:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.proof.constraints import BOTH
+from novikoff.data.constraints import BOTH
+from novikoff.data.labels import plain
+from novikoff.data.table import LEFT_OUT
 from novikoff.proof.evidence import Evidence
-from novikoff.proof.labels import plain
-from novikoff.proof.table import LEFT_OUT
 from novikoff.regression.design import Design
 from novikoff.regression.terms import column_names
-from novikoff.separability.printable import Printable
-from novikoff.separability.wording import in_runs, listed, shown
+from novikoff.results import Printable
+from novikoff.text import in_runs, listed, shown
 
 WEIGHTLESS, NAMED = "a weight of zero", "named by the caller"
 _CONSTANT = "constant, so it adds nothing to the intercept"

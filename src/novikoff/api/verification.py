@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.claims import NAMED, WEIGHTLESS, Claim, claim_of
+from novikoff.api.claims import NAMED, WEIGHTLESS, Claim, claim_of
+from novikoff.api.regression import design_of
+from novikoff.data.labels import as_weights, find_class, plain
+from novikoff.errors import FamilyError, InputError, MissingCells
 from novikoff.proof.asked import Asked
 from novikoff.proof.certificate import FORMAT, VERSION, Certificate, require_format
-from novikoff.proof.errors import FamilyError, InputError, MissingCells, Refuted, require
-from novikoff.proof.labels import as_weights, find_class, plain
-from novikoff.proof.table import as_table
+from novikoff.proof.refutation import Refuted, require
 from novikoff.proof.verification import examine
-from novikoff.regression.arguments import design_of
 from novikoff.regression.design import with_intercept_column
 from novikoff.regression.fitted_models import is_model
 from novikoff.regression.response import FAMILIES, weightless
+from novikoff.sources import as_table
 
 _NO_ROWS = np.zeros(0, np.int64)
 _OTHER_INTERCEPT = "it differs in whether there is an intercept"

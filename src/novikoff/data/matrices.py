@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from novikoff.proof.errors import InputError, RowError
+from novikoff.errors import InputError, RowError
 
 type Matrix = Any
 EXACT_INTEGERS = 2**53
@@ -70,7 +70,7 @@ def require_finite(X: Matrix, first_row: int = 0, names: tuple[str, ...] | None 
     raise RowError(f"X holds {what} at {{row}}, column {name}. Remove the row or fill it in.", first_row + row)
 
 
-class Cells:
+class FeatureMatrix:
     """The user's X. Slices come out as matrices, converted one at a time where X is not one already."""
 
     def __init__(self, X: Any) -> None:

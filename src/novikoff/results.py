@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-import novikoff
+lazy from novikoff.report.page import figures, save_html  # The one arrow that points up: a page shows any result.
 
 
 class Printable:
@@ -27,11 +27,11 @@ class Reportable(Printable):
 
     def save_html(self, path: str | os.PathLike[str], X: Any = None, y: Any = None) -> None:
         """Write one page that works offline. A result that no longer has its rows draws them if given X and y."""
-        novikoff.save_html(self, path, X, y)  # The report sits above this layer, so it is reached by its public name.
+        save_html(self, path, X, y)
 
     def figures(self, X: Any = None, y: Any = None) -> dict[str, Any]:
         """The page's Plotly figures, by name."""
-        return novikoff.figures(self, X, y)
+        return figures(self, X, y)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_problem": None}

@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 
 import novikoff as nk
 from novikoff.files import partitions
-from novikoff.loops.progress import watching
+from novikoff.progress import watching
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

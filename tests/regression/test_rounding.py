@@ -6,9 +6,9 @@ from fractions import Fraction
 import dask.array as da
 import numpy as np
 import pytest
+from forging import reason, refitted
 from oracles import csr, diagnosis
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from test_forgeries import reason, refitted
 
 import novikoff as nk
 from novikoff.proof.rounding import Precision

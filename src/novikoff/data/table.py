@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from novikoff.proof.errors import InputError
-from novikoff.proof.labels import as_column, encode, name_of, require_same_order
-from novikoff.proof.matrices import Cells, Matrix
+from novikoff.data.matrices import FeatureMatrix, Matrix
+from novikoff.errors import InputError
 
 T = TypeVar("T")
 LEFT_OUT = -1  # The label of a row that takes no part.
@@ -65,12 +64,12 @@ class Table(ABC):
 
 
 class MemoryTable(Table):
-    def __init__(self, cells: Cells, classes: np.ndarray, labels: np.ndarray) -> None:
+    def __init__(self, cells: FeatureMatrix, classes: np.ndarray, labels: np.ndarray) -> None:
         self.n_rows, self.n_columns = cells.shape
         self.names, self.classes, self.labels = cells.names, classes, labels
         self.left_out = np.flatnonzero(labels == LEFT_OUT) if labels.min() < 0 else Table.left_out
         if not cells.in_place and cells.n_stored <= _CELLS_CONVERTED_ONCE:
-            cells = Cells(cells.rows())
+            cells = FeatureMatrix(cells.rows())
             cells.names = self.names
         self.cells = cells
 
@@ -101,7 +100,7 @@ class View(Table):
         return self._table.scan(lambda block: visit(block._replace(X=change(block.X))), combine)
 
 
-def slices(cells: Cells, small: bool = False, columns_too: bool = False) -> Iterator[tuple[int, Matrix]]:
+def slices(cells: FeatureMatrix, small: bool = False, columns_too: bool = False) -> Iterator[tuple[int, Matrix]]:
     """Consecutive rows and where they start. Small slices can be copied cheaply.
 
     Cells that may stay in columns are not transposed, so their slices need not fit a cache.
@@ -129,24 +128,3 @@ class Source(ABC):
     @abstractmethod
     def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
         """One result for each row. `like` is the result for no rows."""
-
-
-# By the package that an input's type comes from. The layers above fill this in.
-ADAPTERS: dict[str, Callable[[Any], Source | None]] = {}
-
-
-def source_of(X: Any) -> Source | None:
-    adapter = ADAPTERS.get(type(X).__module__.partition(".")[0])
-    return adapter(X) if adapter else None
-
-
-def as_table(X: Any, y: Any = None) -> Table:
-    if isinstance(X, Table):
-        return X
-    if source := source_of(X):
-        return source.table(y)
-    cells = Cells(X)
-    table = MemoryTable(cells, *encode(as_column(y, cells.shape[0])))
-    require_same_order(y, X)
-    table.label = name_of(y)
-    return table

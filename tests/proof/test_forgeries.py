@@ -7,31 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from forging import reason, refitted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import AND, GATE, T_X, T_Y, XOR, diagnosis, separable
 
 import novikoff as nk
-from novikoff.proof.fingerprint import as_text, fingerprint
-from novikoff.proof.table import Block
 
 NO_ROWS = {"rows": [], "rivals": []}
-SAMPLES = [json.loads(line) for line in (Path(__file__).parent / "samples/certificates-1.jsonl").open()]
-
-
-def refitted(certificate, X, labels):
-    """With the fingerprint that a forger would work out. `labels` are places in its classes."""
-    labels = np.array(labels, np.int32)
-    labels[certificate["left_out"]] = -1
-    X = np.array(X, float)
-    stamp = as_text(fingerprint(Block(0, X, labels)))
-    return certificate | {"n_rows": len(X), "n_columns": X.shape[1], "fingerprint": stamp}
-
-
-def reason(certificate, *data, **options):
-    claim = nk.proved_claim(certificate, *data, **options)
-    assert nk.verify(certificate, *data, **options) is claim.holds is bool(claim)
-    return claim.reason or "it holds"
+SAMPLES = [json.loads(line) for line in (Path(__file__).parents[1] / "samples/certificates-1.jsonl").open()]
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["name"])
@@ -329,4 +313,4 @@ def test_the_command_states_the_question_that_a_certificate_chose(run, where):
 def test_format_1_certificates_of_the_command_line_verify(run, name):
     """They read Parquet's text as numbers, took the last column unasked, and streamed with a column of ones."""
     pd.DataFrame({"kind": T_X[:, 0].astype(str), "w": [1, 2, 3] * 3, "z": np.add(T_Y, 1)}).to_parquet("t.parquet")
-    assert run("verify", Path(__file__).parent / f"samples/certificate-1-{name}.json", "t.parquet").exit_code == 0
+    assert run("verify", Path(__file__).parents[1] / f"samples/certificate-1-{name}.json", "t.parquet").exit_code == 0

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.proof.errors import InputError, RowError
+from novikoff.errors import InputError, RowError
 
 
 def as_column(y: Any, n_rows: int, name: str = "y") -> np.ndarray:

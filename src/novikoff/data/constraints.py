@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from novikoff.proof.matrices import Matrix, dense, stack, used_columns
-from novikoff.proof.table import LEFT_OUT, Block
+from novikoff.data.matrices import Matrix, dense, stack, used_columns
+from novikoff.data.table import LEFT_OUT, Block
 
 BOTH = -2  # With two sides: a row that must be on each, such as a group with successes and failures.
 
