@@ -3,28 +3,64 @@
 One (row, rival) pair is a *constraint*, and its vector is the z of the theorem. With two classes there is one
 weight vector, and z is (x, 1) or its negative. With more there is one per class, and z is Kesler's row:
 (x, 1) in the block of the row's own class and its negative in the rival's.
+
+A constraint's *id* sorts by row and then by rival. Only this file knows how it is made.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from novikoff.data.matrices import Matrix, dense, stack, used_columns
 from novikoff.data.table import LEFT_OUT, Block
 
 BOTH = -2  # With two sides: a row that must be on each, such as a group with successes and failures.
+_RIVAL_BITS = 24
+MOST_ROWS = 1 << 63 - _RIVAL_BITS
+
+
+def ids_of(rows: ArrayLike, rivals: ArrayLike) -> np.ndarray:
+    return np.asarray(rows, np.int64) << _RIVAL_BITS | np.asarray(rivals)
+
+
+def rows_of(ids: np.ndarray) -> np.ndarray:
+    return ids >> _RIVAL_BITS
+
+
+def rivals_of(ids: np.ndarray) -> np.ndarray:
+    return ids & (1 << _RIVAL_BITS) - 1
+
+
+def within(block: Block, ids: np.ndarray) -> np.ndarray:
+    """Those of some ascending ids whose rows are the block's."""
+    first, last = np.searchsorted(ids, ids_of([block.start, block.start + len(block.labels)], 0))
+    return ids[first:last]
 
 
 class Constraints(NamedTuple):
-    ids: np.ndarray  # row * n_sides + rival
+    ids: np.ndarray
     own: np.ndarray
     rival: np.ndarray
     X: Matrix
 
-    def take(self, places: Any) -> Constraints:
+    @property
+    def rows(self) -> np.ndarray:
+        return rows_of(self.ids)
+
+    def take(self, places: np.ndarray | slice | list[int]) -> Constraints:
         return Constraints(self.ids[places], self.own[places], self.rival[places], self.X[places])
+
+    def between(self, own: np.ndarray, rival: np.ndarray) -> Constraints:
+        """The same rows, with other sides."""
+        return Constraints(ids_of(self.rows, rival), own, rival, self.X)
+
+    def plus(self, more: Constraints) -> Constraints:
+        """With those that it does not hold yet."""
+        held = np.sort(self.ids)  # Several times quicker than `isin`.
+        return join([self, more.take(held.searchsorted(more.ids) == held.searchsorted(more.ids, "right"))])
 
 
 def join(parts: list[Constraints]) -> Constraints:
@@ -47,50 +83,56 @@ class Question:
     def n_vectors(self) -> int:
         return 1 if self.n_sides == 2 else self.n_sides
 
+    def n_unknowns(self, n_columns: int) -> int:
+        return (self.n_sides - 1) * (n_columns + self.fit_intercept)
+
     def sides_of(self, labels: np.ndarray) -> np.ndarray:
         if self.sides == tuple(range(len(self.sides))):
             return labels
         return np.array([*self.sides, LEFT_OUT], np.int32).take(labels)
 
-    def places(self, block: Block) -> np.ndarray:
-        """Every constraint of a block, as row * n_sides + rival with rows counted within the block."""
-        sides = self.sides_of(block.labels)[:, None]
-        return np.flatnonzero((sides != np.arange(self.n_sides)) & (sides != LEFT_OUT))
+    def _pairs(self, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each constraint's place among these rows, and its rival."""
+        wanted = (sides[:, None] != np.arange(self.n_sides)) & (sides[:, None] != LEFT_OUT)
+        return np.divmod(np.flatnonzero(wanted), self.n_sides)  # Quicker than `nonzero` in two dimensions.
 
-    def places_among(self, block: Block, ids: np.ndarray) -> np.ndarray:
-        """The places of those of the block's constraints that have one of these ascending ids."""
-        first = block.start * self.n_sides
-        low, high = np.searchsorted(ids, [first, first + len(block.labels) * self.n_sides])
-        rows, rivals = np.divmod(places := ids[low:high] - first, self.n_sides)
-        sides = self.sides_of(block.labels[rows])
-        return places[(sides != rivals) & (sides != LEFT_OUT)]
+    def _own(self, sides: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        return 1 - rivals if self.n_sides == 2 else sides.astype(np.int64)
 
-    def margins(self, block: Block, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        """w.z for every constraint, given each row's scores, which it may overwrite; and the constraints'
-        places, or None if there is exactly one for each row."""
+    def ids(self, block: Block, places: np.ndarray | None = None) -> np.ndarray:
+        """Every constraint of a block, or of the rows at these places in it."""
+        rows, rivals = self._pairs(self.sides_of(block.labels if places is None else block.labels[places]))
+        return ids_of((rows if places is None else places[rows]) + block.start, rivals)
+
+    def margins(self, block: Block, scores: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray] | None]:
+        """w.z for every constraint, given each row's scores, which it may overwrite; and what `locate` needs."""
         sides = self.sides_of(block.labels)
         if self.n_sides == 2 and sides.min() >= 0:
             return np.multiply(scores[:, 0], sides * 2 - 1, out=scores[:, 0]), None
-        places = self.places(block)
-        return self.contrast(scores, *self._split(sides, places)), places
+        rows, rivals = pairs = self._pairs(sides)
+        return self.contrast(scores, rows, self._own(sides[rows], rivals), rivals), pairs
 
-    def contrast(self, scores: np.ndarray, rows: Any, own: np.ndarray, rival: np.ndarray) -> np.ndarray:
+    def locate(self, block: Block, pairs: tuple[np.ndarray, np.ndarray] | None, chosen: np.ndarray) -> np.ndarray:
+        """The ids of some of the entries that `margins` returned."""
+        if pairs is None:
+            return ids_of(chosen + block.start, 1 - self.sides_of(block.labels[chosen]))
+        return ids_of(pairs[0][chosen] + block.start, pairs[1][chosen])
+
+    def contrast(self, scores: np.ndarray, rows: np.ndarray, own: np.ndarray, rival: np.ndarray) -> np.ndarray:
         if self.n_sides == 2:
             return scores[rows, 0] * (own - rival)
         return scores[rows, own] - scores[rows, rival]
 
-    def locate(self, block: Block, places: np.ndarray | None, chosen: np.ndarray) -> np.ndarray:
-        """The places of some of the entries that `margins` returned."""
-        return chosen * 2 + 1 - self.sides_of(block.labels[chosen]) if places is None else places[chosen]
-
-    def gather(self, block: Block, places: np.ndarray) -> Constraints:
-        rows, own, rival = self._split(self.sides_of(block.labels), places)
+    def gather(self, block: Block, ids: np.ndarray) -> Constraints:
+        rows, rivals = rows_of(ids) - block.start, rivals_of(ids)
         X = block.X.take(rows, axis=0) if isinstance(block.X, np.ndarray) else block.X[rows]
-        return Constraints(places + block.start * self.n_sides, own, rival, X)
+        return Constraints(ids, self._own(self.sides_of(block.labels[rows]), rivals), rivals, X)
 
-    def _split(self, sides: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        rows, rival = np.divmod(places, self.n_sides)
-        return rows, 1 - rival if self.n_sides == 2 else sides[rows].astype(np.int64), rival
+    def gather_named(self, block: Block, ids: np.ndarray) -> Constraints:
+        """Those of some ascending ids that name a constraint of the block."""
+        ids = within(block, ids)
+        sides = self.sides_of(block.labels[rows_of(ids) - block.start])
+        return self.gather(block, ids[(sides != rivals_of(ids)) & (sides != LEFT_OUT)])
 
     def cells(self, constraints: Constraints) -> tuple[np.ndarray, np.ndarray]:
         """The rows as a dense array without their empty columns but with x0, and which columns remain."""

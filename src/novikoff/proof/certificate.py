@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 lazy from flint import fmpz  # Python refuses to print an integer of more than 4,300 digits.
 
-from novikoff.data.constraints import Question
+from novikoff.data.constraints import MOST_ROWS, Question, ids_of, rivals_of, rows_of
 from novikoff.data.labels import plain
 from novikoff.data.table import Table
 from novikoff.errors import InputError
@@ -67,6 +67,17 @@ def read_numbers(stored: Any, *shape: int) -> np.ndarray:
     if not kinds <= {int, float} or not np.isfinite(numbers := numbers.astype(np.float64)).all():
         raise ValueError("expected finite numbers")
     return numbers.reshape(shape)
+
+
+def store_ids(ids: np.ndarray) -> dict[str, list[int]]:
+    return {"rows": rows_of(ids).tolist(), "rivals": rivals_of(ids).tolist()}
+
+
+def read_ids(stored: Mapping[str, object], question: Question) -> np.ndarray:
+    rows, rivals = read_positions(stored["rows"], MOST_ROWS), read_positions(stored["rivals"], question.n_sides)
+    if len(rows) != len(rivals):
+        raise ValueError("expected one rival for each row")
+    return ids_of(rows, rivals)
 
 
 def read_positions(stored: Any, limit: int, lowest: int = 0) -> np.ndarray:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.data.constraints import Constraints, Question
+from novikoff.data import exact
+from novikoff.data.constraints import Constraints, Question, rows_of
+from novikoff.data.exact import EPSILON, TINY
 from novikoff.data.matrices import Matrix, dense, signed, some_columns
 from novikoff.data.table import Block
-from novikoff.proof import exact
-from novikoff.proof.exact import EPSILON, TINY
 from novikoff.proof.witness import enclose_solution
 
 
@@ -51,7 +51,7 @@ class Directions(NamedTuple):
         """Which constraints lie outside the span of the basis."""
         return (self.project(constraints.X, constraints.own, constraints.rival) != 0).any(axis=1)
 
-    def move_places(self, question: Question, block: Block, places: np.ndarray) -> np.ndarray:
+    def move_in(self, question: Question, block: Block, ids: np.ndarray) -> np.ndarray:
         """The same for constraints of a block, reading only the columns that matter."""
         n_columns = block.X.shape[1]
         blocks, columns = np.divmod(self.support, n_columns + 1)
@@ -59,14 +59,14 @@ class Directions(NamedTuple):
         block = block._replace(X=block.X[:, read])
         narrow = self._replace(support=blocks * (len(read) + 1) + np.searchsorted(read, columns))
         if n_columns in columns:
-            candidates = np.arange(len(places))
+            candidates = np.arange(len(ids))
         else:
             touched = (block.X != 0) @ np.ones(len(read), np.float32) > 0
-            candidates = np.flatnonzero(touched[places // question.n_sides])
-        moved, step = np.zeros(len(places), bool), 2**20 // (len(self.support) + 1) + 1
+            candidates = np.flatnonzero(touched[rows_of(ids) - block.start])
+        moved, step = np.zeros(len(ids), bool), 2**20 // (len(self.support) + 1) + 1
         for start in range(0, len(candidates), step):
             chosen = candidates[start : start + step]
-            moved[chosen] = narrow.move(question.gather(block, places[chosen]))
+            moved[chosen] = narrow.move(question.gather(block, ids[chosen]))
         return moved
 
 

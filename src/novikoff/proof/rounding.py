@@ -9,9 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from novikoff.data import exact
+from novikoff.data.exact import EPSILON, TINY
 from novikoff.data.matrices import Matrix, dense, floats, signed
-from novikoff.proof import exact
-from novikoff.proof.exact import EPSILON, TINY
 
 UNROUNDED, SINGLE, DOUBLE = range(3)
 ALIASED = 2.0**-44  # The share of its size by which any column may miss its recipe.

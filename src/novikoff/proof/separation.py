@@ -5,30 +5,27 @@ from functools import partial
 import numpy as np
 
 from novikoff.data.constraints import Constraints
+from novikoff.data.exact import EPSILON
 from novikoff.data.matrices import Matrix, floats
-from novikoff.proof.certificate import read_numbers, read_positions
+from novikoff.data.plane import Plane
+from novikoff.proof.certificate import read_ids, read_numbers, read_positions
 from novikoff.proof.evidence import Evidence
-from novikoff.proof.exact import EPSILON
 from novikoff.proof.overlap import Overlap, free_directions
-from novikoff.proof.plane import Plane
 from novikoff.proof.refutation import Refuted, require
 from novikoff.proof.rounding import Precision, Snap, snapped, substituted
-
-_NO_IDS = np.zeros(0, np.int64)
+from novikoff.proof.verdicts import named, read_plane, require_none, require_separating
 
 
 def check_separation(evidence: Evidence) -> None:
     certificate, question, n_columns = evidence.certificate, evidence.question, evidence.table.n_columns
     aliased, kind = read_positions(certificate["aliased"], n_columns), certificate["kind"]
     kept, snaps = np.setdiff1d(np.arange(n_columns), aliased), certificate.get("rounding", [])
-    weights = read_numbers(certificate["direction"], question.n_vectors, n_columns + 1)
-    require(question.fit_intercept or not weights[:, -1].any(), "it uses a bias where none is allowed")
+    weights = read_plane(certificate["direction"], evidence).weights
     require(not weights[:, aliased].any(), "its direction uses a column that it sets aside")
     require(not snaps or kind == "quasi-complete", "only quasi-complete separation may move cells")
-    recipes = aliased if kind != "complete" else _NO_IDS  # More columns cannot undo complete separation.
+    recipes = aliased if kind != "complete" else aliased[:0]  # More columns cannot undo complete separation.
     borrows_x0 = question.fit_intercept and not evidence.asked.may_add_intercept
     if len(recipes) or snaps or borrows_x0:
-        evidence.scan(_NO_IDS, None)
         precision = evidence.measure(Precision.of, Precision.merged)
         constant = (precision.low == precision.high) & (precision.low != 0)
         require(not borrows_x0 or constant.any(), "it uses an intercept that the regression does not have")
@@ -41,23 +38,23 @@ def check_separation(evidence: Evidence) -> None:
             weights = substituted(weights, snaps)
     plane = Plane(weights, question)
     if kind == "complete":
-        evidence.scan(_NO_IDS, lambda constraints: plane.signs(constraints) <= 0)
+        require_separating(plane, evidence)
         require(certificate["separated"] == "all", "complete separation takes in every row")
     else:
         _check_overlap(evidence, plane, kept)
 
 
 def _check_overlap(evidence: Evidence, plane: Plane, kept: np.ndarray) -> None:
-    certificate = evidence.certificate
-    separated = np.unique(evidence.ids(certificate["separated"]))
+    certificate, question = evidence.certificate, evidence.question
+    separated = np.unique(read_ids(certificate["separated"], question))
     kind = "quasi-complete" if len(separated) else "overlap"
     require(certificate["kind"] == kind, "its kind does not fit its rows")
-    basis, helpers = evidence.ids(certificate["basis"]), evidence.ids(certificate["helpers"])
+    basis, helpers = read_ids(certificate["basis"], question), read_ids(certificate["helpers"], question)
     mix = read_numbers(certificate["helpers"]["weights"], len(helpers))
-    named = evidence.scan(np.concatenate([basis, helpers]), None)
-    named = named._replace(X=named.X[:, kept])
-    overlap = Overlap(named.take(np.s_[: len(basis)]), named.take(np.s_[len(basis) :]), mix)
-    if (directions := free_directions(overlap, evidence.question)) is None:
+    rows = named(np.concatenate([basis, helpers]), evidence)
+    rows = rows._replace(X=rows.X[:, kept])
+    overlap = Overlap(rows.take(np.s_[: len(basis)]), rows.take(np.s_[len(basis) :]), mix)
+    if (directions := free_directions(overlap, question)) is None:
         raise Refuted("its rows do not prove the overlap")
 
     def failing(constraints: Constraints) -> np.ndarray:
@@ -65,7 +62,9 @@ def _check_overlap(evidence: Evidence, plane: Plane, kept: np.ndarray) -> None:
         wrong = directions.move(constraints._replace(X=constraints.X[:, kept])) != claimed
         return wrong | (plane.signs(constraints) != claimed)
 
-    evidence.scan(separated, failing)
+    require_none(evidence.failing(failing))
+    if len(separated):
+        named(separated, evidence)
     require(len(separated) < evidence.n_constraints, "it calls complete separation quasi-complete")
     require(len(separated) or len(directions.support) == 0, "it keeps a column that is a combination of others")
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from novikoff.data import exact
 from novikoff.data.constraints import Constraints, Question
+from novikoff.data.exact import EPSILON, TINY
 from novikoff.data.matrices import signed
-from novikoff.proof import exact
-from novikoff.proof.exact import EPSILON, TINY
 
 WEIGHT_ACCURACY = 1e-7  # How near the reported weights are to the true ones, which sum to 1.
 

@@ -12,7 +12,6 @@ from novikoff.proof.rounding import Precision
 from novikoff.regression.near_ties import precision_in_hand
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.scanning import Problem
-from novikoff.separability.solver import grown
 
 _MOST_CELLS = 2**27
 _SAFETY = 4  # The search stays this far inside what the checker allows.
@@ -42,14 +41,14 @@ def constant_column(problem: Problem, sample: Constraints) -> tuple[int, float] 
 def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[Aliases, Constraints, Precision]:
     """Columns that differ on a few rows differ on all. The other guesses are tried on every row, and the rows
     that refute them join the pool, which is returned too, with its precision."""
-    question, n_columns = problem.question, problem.table.n_columns
+    question, n_columns = problem.question, problem.n_columns
     while True:
         if len(pool.ids) * n_columns > _MOST_CELLS:
             raise BudgetSpent
         budget.spend(4 * len(pool.ids) * n_columns * min(len(pool.ids), n_columns))
         precision = precision_in_hand(problem, pool)
         aliases = _aliases_of(dense(floats(pool.X)).astype(np.float64), precision, question.fit_intercept)
-        if len(aliases.columns) == 0 or len(np.unique(pool.ids // question.n_sides)) == problem.n_rows:
+        if len(aliases.columns) == 0 or len(np.unique(pool.rows)) == problem.n_rows:
             return aliases, pool, precision
 
         def visit(block: Block, aliases: Aliases = aliases) -> Constraints:
@@ -59,12 +58,9 @@ def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[A
             refuting = ~(left <= 2 * aliases.allowed) & (block.labels >= 0)[:, None]
             rows = np.flatnonzero(refuting.any(axis=1))
             rows = rows[(refuting[rows] & (refuting[rows].cumsum(axis=0) <= 16)).any(axis=1)]
-            places = question.places(block._replace(labels=block.labels[rows]))
-            return question.gather(
-                block, rows[places // question.n_sides] * question.n_sides + places % question.n_sides
-            )
+            return question.gather(block, question.ids(block, rows))
 
-        larger = grown(pool, problem.scan(visit, join))
+        larger = pool.plus(problem.scan(visit, join))
         if len(larger.ids) == len(pool.ids):
             return aliases, pool, precision
         pool = larger

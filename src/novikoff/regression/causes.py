@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
+from novikoff.data.constraints import rivals_of, rows_of, within
 from novikoff.data.matrices import dense, floats
 from novikoff.data.table import Block
 from novikoff.regression.design import Design
@@ -18,13 +19,13 @@ def causes_of(
     design: Design, problem: Problem, separated: np.ndarray, columns: np.ndarray, names: list[str]
 ) -> list[str]:
     """`separated` holds constraints, and `columns` a minimal set that separates them."""
-    n_rows = counted(len(np.unique(separated // problem.question.n_sides)), "row")
+    n_rows = counted(len(np.unique(rows_of(separated))), "row")
     response, together = shown(design.response_name), listed(names[column] for column in columns)
     if problem.question.n_sides > 2:
         splits = _class_splits(design, problem, separated)
         return [*splits, f"{together or 'the intercept'} can rule out at least one class on {n_rows}"]
     if len(columns) == 0:
-        return [f"every row has {shown(design.outcome(1 - separated[0] % 2))}"]
+        return [f"every row has {shown(design.outcome(1 - rivals_of(separated)[0]))}"]
     found = _single_columns(design, problem, columns[:_MOST_COLUMNS], names)
     causes = [cause for own in found.values() for cause in own]
     if len(found) < len(columns):
@@ -68,11 +69,11 @@ def _class_splits(design: Design, problem: Problem, separated: np.ndarray) -> li
     n_sides, classes = problem.question.n_sides, design.table.classes
 
     def visit(block: Block) -> np.ndarray:
-        first, last = np.searchsorted(separated, np.array([block.start, block.start + len(block.labels)]) * n_sides)
-        rows, rivals = np.divmod(separated[first:last], n_sides)
-        return np.bincount(block.labels[rows - block.start] * n_sides + rivals, minlength=n_sides**2)
+        ids, counts = within(block, separated), np.zeros((n_sides, n_sides), np.int64)
+        np.add.at(counts, (block.labels[rows_of(ids) - block.start], rivals_of(ids)), 1)
+        return counts
 
-    ruled_out = problem.scan(visit, lambda parts: np.sum(parts, axis=0)).reshape(n_sides, n_sides)
+    ruled_out = problem.scan(visit, lambda parts: np.sum(parts, axis=0))
     whole = ruled_out == survey(design.table).counts[:, None]
     apart = whole & whole.T
     alone = apart.sum(axis=1) == n_sides - 1

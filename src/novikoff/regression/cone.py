@@ -6,19 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
+from novikoff.data import exact
+from novikoff.data.constraint_set import Worst
 from novikoff.data.constraints import Constraints, Question
 from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.plane import Plane
 from novikoff.data.table import Block, MemoryTable
-from novikoff.proof import exact
 from novikoff.proof.overlap import Directions, directions_of, free_directions
-from novikoff.proof.plane import Plane
 from novikoff.proof.rounding import Snap, substituted
 from novikoff.regression.peeling import peel
 from novikoff.separability.budget import Budget
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Witness
-from novikoff.separability.scanning import Problem, Worst
-from novikoff.separability.solver import grown, pool_size, solve
+from novikoff.separability.scanning import Problem
+from novikoff.separability.solver import pool_size, solve
 
 
 class NearTies(Exception):
@@ -45,7 +46,7 @@ class Cone:
         snaps: Sequence[Snap] = (),
     ) -> None:
         self.problem, self.question, self.budget, self.snaps = problem, problem.question, budget, list(snaps)
-        self._tolerance = np.zeros(problem.table.n_columns) if tolerance is None else tolerance
+        self._tolerance = np.zeros(problem.n_columns) if tolerance is None else tolerance
         random = np.random.default_rng(0)
         while True:
             weights = self._settle(pool, random)
@@ -93,7 +94,7 @@ class Cone:
         for level in dict.fromkeys([self._rounding(self.plane(weights)), 0.0]):
             if not (worst := self._worst(weights, level)).failed:
                 break
-            if len((larger := grown(pool, worst.constraints)).ids) > len(pool.ids):
+            if len((larger := pool.plus(worst.constraints)).ids) > len(pool.ids):
                 return larger
         return pool
 
@@ -107,7 +108,7 @@ class Cone:
         return Plane(blocks if len(blocks) == 1 else np.vstack([blocks[0] * 0, blocks]), self.question)
 
     def _over_user_columns(self, weights: np.ndarray) -> np.ndarray:
-        blocks = weights.reshape(-1, self.problem.table.n_columns + 1)
+        blocks = weights.reshape(-1, self.problem.n_columns + 1)
         return substituted(blocks, self.snaps, back=True).reshape(weights.shape) if self.snaps else weights
 
     @cached_property
@@ -135,13 +136,13 @@ class Cone:
                 plane = self.plane(weights)
                 by_rounding = (level := self._rounding(plane)) and (plane.signs(self._moved, level) <= 0).any()
                 return None if by_rounding else self._over_user_columns(weights)
-            self._moved = grown(self._moved, worst.constraints.take(self.directions.move(worst.constraints)))
+            self._moved = self._moved.plus(worst.constraints.take(self.directions.move(worst.constraints)))
         return None
 
     def _separate(self, directions: Directions) -> np.ndarray | None:
         """Weights within these directions that are positive on the separated constraints in hand."""
         moved, (support, vectors) = self._moved, directions
-        weights = np.zeros((self.question.n_sides - 1) * (self.problem.table.n_columns + 1), dtype=object)
+        weights = np.zeros((self.question.n_sides - 1) * (self.problem.n_columns + 1), dtype=object)
         if len(moved.ids) == 0 or len(support) == 0:
             return None if len(moved.ids) else weights
         mix = self._positive_mix(directions.project(moved.X, moved.own, moved.rival), huge=vectors is not None)
@@ -166,16 +167,15 @@ class Cone:
         return exact.over_one_denominator(exact.over_one_denominator(found.plane.weights[0, :-1])[0] * scales)[0]
 
     def _worst(self, weights: np.ndarray, level: float = 0.0) -> Worst:
-        self.budget.spend(self.problem.n_constraints * (self.problem.table.n_columns + 20))
-        return self.problem.worst(self.plane(weights), level, pool_size(self.problem), self.directions.move_places)
+        self.budget.spend(self.problem.n_constraints * (self.problem.n_columns + 20))
+        return self.problem.worst(self.plane(weights), level, pool_size(self.problem), self.directions.move_in)
 
     def _separated(self) -> np.ndarray:
         question, directions = self.question, self.directions
         everything = len(self.overlap.basis.ids) == 0 and question.fit_intercept
 
         def visit(block: Block) -> np.ndarray:
-            places = question.places(block)
-            moved = places if everything else places[directions.move_places(question, block, places)]
-            return moved + block.start * question.n_sides
+            ids = question.ids(block)
+            return ids if everything else ids[directions.move_in(question, block, ids)]
 
         return self.problem.scan(visit, np.concatenate)

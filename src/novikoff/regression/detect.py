@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.data.constraints import BOTH, Question
+from novikoff.data.constraints import BOTH, Question, rows_of
 from novikoff.data.labels import plain
 from novikoff.data.matrices import some_columns
+from novikoff.data.plane import Plane
 from novikoff.data.table import View
-from novikoff.proof.certificate import Certificate, certify, store_numbers
-from novikoff.proof.plane import Plane
+from novikoff.proof.certificate import Certificate, certify, store_ids, store_numbers
 from novikoff.proof.rounding import Snap
 from novikoff.regression.aliasing import Aliases, constant_column, find_aliases
 from novikoff.regression.causes import causes_of
@@ -53,7 +53,7 @@ def diagnose_design(design: Design, budget: Budget) -> Separation:
     evidence = {"separated": "all"} if cone.kind == "complete" else _overlap_evidence(cone, aliases, kept)
     return Separation(
         kind=cone.kind,
-        separated_rows=frozen(design.user_rows(np.unique(separated // problem.question.n_sides))),
+        separated_rows=frozen(design.user_rows(np.unique(rows_of(separated)))),
         coefficients=terms.statuses(signs, kept),
         direction=terms.direction(Plane(direction, problem.question)) if len(separated) else None,
         columns=tuple(terms.columns[column] for column in kept[columns]),
@@ -111,10 +111,6 @@ def _certificate(
 
 
 def _overlap_evidence(cone: Cone, aliases: Aliases, kept: np.ndarray) -> dict[str, Any]:
-    def named(ids: np.ndarray) -> dict[str, Any]:
-        rows, rivals = np.divmod(ids, cone.question.n_sides)
-        return {"rows": rows.tolist(), "rivals": rivals.tolist()}
-
     def recipe(column: int, weights: np.ndarray) -> dict[str, Any]:
         columns = np.arange(-1, column)
         columns = columns[weights[columns] != 0]
@@ -126,8 +122,8 @@ def _overlap_evidence(cone: Cone, aliases: Aliases, kept: np.ndarray) -> dict[st
 
     basis, helpers, weights = cone.overlap
     return {
-        "separated": named(cone.separated),
-        "basis": named(basis.ids),
-        "helpers": named(helpers.ids) | {"weights": store_numbers(weights)},
+        "separated": store_ids(cone.separated),
+        "basis": store_ids(basis.ids),
+        "helpers": store_ids(helpers.ids) | {"weights": store_numbers(weights)},
         "recipes": list(map(recipe, aliases.columns, aliases.recipes, strict=True)),
     } | ({"rounding": list(map(stored, cone.snaps))} if cone.snaps else {})

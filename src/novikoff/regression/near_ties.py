@@ -15,7 +15,6 @@ from novikoff.proof.rounding import SINGLE, Precision, Snap, snapped
 from novikoff.regression.cone import Cone, NearTies
 from novikoff.separability.budget import Budget
 from novikoff.separability.scanning import Problem
-from novikoff.separability.solver import grown
 
 _NEAR, _FARTHEST = 0.25, 16  # In tolerances: what is on a plane, and how far from it the peeling may have tied a row.
 
@@ -47,7 +46,7 @@ def cone_within_rounding(problem: Problem, pool: Constraints, precision: Precisi
                 if (cone := nearby(careful=True)).kind == "quasi-complete":
                     return cone
             except NearTies as ties:
-                met = grown(met, problem.fetch(ties.pool.ids))
+                met = met.plus(problem.fetch(ties.pool.ids))
                 unsettled.append(nearby)
         if len(met.ids) == len(pool.ids):  # What is still nearly tied lies just beyond the tolerance.
             cones = (nearby(careful=False) for nearby in reversed(unsettled))
@@ -61,7 +60,7 @@ def _nearby_cone(
     change, tolerance = partial(snapped, snaps=snaps, tolerance=precision.tolerance), precision.tolerance
     for snap in snaps:
         tolerance[snap.column] /= snap.step
-    nearby = Problem(View(problem.table, change, problem.table.n_columns), problem.question)
+    nearby = Problem(View(problem.table, change, problem.n_columns), problem.question)
     return Cone(nearby, pool._replace(X=change(pool.X)), budget, tolerance * careful, snaps)
 
 

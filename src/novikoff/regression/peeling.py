@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from novikoff.data import exact
 from novikoff.data.constraints import Constraints, Question
 from novikoff.loops.replay import add_rows
 from novikoff.loops.scans import score_rows
 from novikoff.loops.storage import padded_zeros
-from novikoff.proof import exact
 from novikoff.proof.overlap import Overlap
 from novikoff.separability.budget import Budget
 from novikoff.separability.exact_nearest import nearest_mix_exactly

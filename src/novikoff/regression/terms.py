@@ -5,8 +5,8 @@ import contextlib
 import numpy as np
 
 from novikoff.data.constraints import Question
+from novikoff.data.plane import Plane
 from novikoff.data.table import Table
-from novikoff.proof.plane import Plane
 from novikoff.regression.cone import Cone
 from novikoff.separability.budget import BudgetSpent
 from novikoff.text import distinct

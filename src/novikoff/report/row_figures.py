@@ -68,7 +68,7 @@ def direction_figure(
 ) -> go.Figure:
     """`separated` counts within the problem's table, and `user_rows` maps from there."""
     drawn = rows_to_draw(problem, separated[:: len(separated) // MOST_ROWS + 1])
-    rows, ringed = drawn.ids // 2, np.isin(drawn.ids // 2, separated)
+    rows, ringed = drawn.rows, np.isin(drawn.rows, separated)
     along = (floats(drawn.X) @ weights[:-1] + weights[-1]) * ringed
     points = np.column_stack([along, drawn.own + 0.5 * (rows * 0.618034 % 1 - 0.5)])
     figure = style.figure("score along the direction", "response", 380)

@@ -12,7 +12,6 @@ from novikoff.data.matrices import dense, floats
 from novikoff.data.table import Block
 from novikoff.report import style
 from novikoff.separability.scanning import Problem
-from novikoff.separability.solver import grown
 
 MOST_ROWS = 3000
 
@@ -21,10 +20,10 @@ def rows_to_draw(problem: Problem, always: np.ndarray) -> Constraints:
     question = problem.question
 
     def visit(block: Block) -> Constraints:
-        places = question.places(block)
-        return question.gather(block, places[np.isin(places // question.n_sides + block.start, always)])
+        places = np.unique(always) - block.start
+        return question.gather(block, question.ids(block, places[(places >= 0) & (places < len(block.labels))]))
 
-    return grown(problem.scan(visit, join), problem.sample(MOST_ROWS))
+    return problem.scan(visit, join).plus(problem.sample(MOST_ROWS))
 
 
 class Scene:
@@ -33,7 +32,7 @@ class Scene:
 
     def __init__(self, problem: Problem, always: np.ndarray, coef: Any = None, intercept: float = 0.0) -> None:
         drawn = rows_to_draw(problem, always)
-        self.rows, self.sides, self.n_rows = drawn.ids // 2, drawn.own, problem.n_rows
+        self.rows, self.sides, self.n_rows = drawn.rows, drawn.own, problem.n_rows
         X, self.has_plane = floats(drawn.X).astype(np.float64), coef is not None
         spreads = np.ptp(dense(X), axis=0) if X.shape[1] == 2 else np.array([0, 1])
         self.plain = bool(spreads.max() < 8 * spreads.min())

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.plane import Plane
 from novikoff.data.table import MemoryTable
 from novikoff.errors import NotSeparableError
 from novikoff.proof.certificate import read_numbers
-from novikoff.proof.plane import Plane
 from novikoff.regression.result import Separation
 from novikoff.report import row_figures, run_figures
 from novikoff.report.row_figures import Lines, side_names
@@ -150,7 +150,7 @@ def _separation(found: Separation, problem: Problem | None, lines: Lines) -> Ite
         return
     figure, text = None, f"{named_rows(found.separated_rows, lines, _MOST_LISTED).capitalize()}."
     if problem and found._design and found.certificate and problem.question.n_sides == 2:
-        stored = read_numbers(found.certificate["direction"], 1, problem.table.n_columns + 1)
+        stored = read_numbers(found.certificate["direction"], 1, problem.n_columns + 1)
         weights = Plane(stored, problem.question).rounded[0]
         kept = found._design.user_rows(np.arange(problem.table.n_rows))
         figure = row_figures.direction_figure(

@@ -6,10 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from novikoff.data import exact
 from novikoff.data.matrices import floats
 from novikoff.data.table import LEFT_OUT, Block
 from novikoff.loops import measures
-from novikoff.proof import exact
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
@@ -102,6 +102,6 @@ def _squared_radius(problem: Problem) -> Fraction:
         lengths = measures.squared_lengths(floats(block.X), scale)
         return float(lengths[question.sides_of(block.labels) != LEFT_OUT].max(initial=0.0))
 
-    n_terms = problem.table.n_columns + 4
+    n_terms = problem.n_columns + 4
     longest = problem.scan(visit, lambda found: max(found)) * (1 + n_terms * exact.EPSILON) + n_terms * exact.TINY
     return (Fraction(longest) / Fraction(scale) ** 2 + question.fit_intercept) * min(2, question.n_vectors)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from novikoff.data.constraints import Constraints, Question
+from novikoff.data.constraints import Question
 from novikoff.data.labels import find_class, plain
 from novikoff.data.matrices import dense, floats
 from novikoff.data.table import LEFT_OUT, Table
@@ -29,7 +29,7 @@ def decide(problem: Problem, budget: Budget) -> Verdict:
 def _overlapping_pair(problem: Problem, budget: Budget) -> Witness | None:
     """Two classes that overlap settle a joint question far more cheaply. Try those with the nearest means."""
     question, n_sides = problem.question, problem.question.n_sides
-    if n_sides == 2 or problem.n_unknowns < 200:
+    if n_sides == 2 or question.n_unknowns(problem.n_columns) < 200:
         return None
     sample = problem.sample(100 * n_sides)
     members = sparse.csr_array((np.ones(len(sample.own)), (sample.own, np.arange(len(sample.own)))))
@@ -43,8 +43,8 @@ def _overlapping_pair(problem: Problem, budget: Budget) -> Witness | None:
         sides = tuple({pair[0]: 0, pair[1]: 1}.get(side, LEFT_OUT) for side in question.sides)
         found = solve(Problem(problem.table, Question(sides, question.fit_intercept)), Goal.ANY_PLANE, budget)
         if isinstance(found, Witness):
-            ids, own, rival, X = found.constraints
-            return Witness(Constraints(ids // 2 * n_sides + pair[rival], pair[own], pair[rival], X), found.weights)
+            rows = found.constraints
+            return Witness(rows.between(pair[rows.own], pair[rows.rival]), found.weights)
     return None
 
 

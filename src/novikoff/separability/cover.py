@@ -24,7 +24,7 @@ def chance(n_rows: int, rank: int) -> float:
 def cover(problem: Problem) -> tuple[int, float] | tuple[None, None]:
     """The rank and the chance for two-way labels, unless that is negligible."""
     n_rows, question = problem.n_rows, problem.question
-    if chance(n_rows, problem.table.n_columns + question.fit_intercept) < NEGLIGIBLE:
+    if chance(n_rows, problem.n_columns + question.fit_intercept) < NEGLIGIBLE:
         return None, None
     rows = problem.first_rivals().X
     rank = _rank(floats(rows).astype(np.float64, copy=False), question.fit_intercept)

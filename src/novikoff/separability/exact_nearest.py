@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from novikoff.proof import exact
+from novikoff.data import exact
 from novikoff.separability.budget import Budget
 
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from novikoff.data import exact
 from novikoff.data.constraints import Constraints, Question
-from novikoff.proof import exact
-from novikoff.proof.plane import Plane
+from novikoff.data.plane import Plane
 from novikoff.separability.budget import Budget
 from novikoff.separability.exact_nearest import nearest_mix_exactly
 from novikoff.separability.geometry import Goal

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from novikoff.data import exact
 from novikoff.data.matrices import FeatureMatrix, dense
+from novikoff.data.plane import Plane
 from novikoff.data.table import Block, slices
 from novikoff.errors import InputError
-from novikoff.proof import exact
 from novikoff.proof.certificate import Certificate
-from novikoff.proof.plane import Plane
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget
 from novikoff.separability.margin import widest_geometric

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.data.constraints import Constraints, Question
+from novikoff.data.exact import EPSILON
 from novikoff.data.matrices import dense, floats
+from novikoff.data.plane import Plane
 from novikoff.loops import pool as loops
 from novikoff.loops.scans import scores_of
 from novikoff.loops.storage import Csr, Rows, as_rows, read_only
-from novikoff.proof.exact import EPSILON
-from novikoff.proof.plane import Plane
 
 _FREE_BIAS = 2.0**14  # With so long an x0, the bias costs under 1e-8 of the squared norm.
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from novikoff.data.constraints import Question
 from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.plane import Plane
 from novikoff.data.table import MemoryTable
 from novikoff.progress import report
-from novikoff.proof.plane import Plane
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
@@ -41,7 +41,7 @@ class Labellings(Printable):
             self._answers[index], settled_by[place] = answer, index
             if isinstance(answer, Witness) and 2 ** len(answer.weights) < 16 * len(first):
                 # A witness also settles every labelling that agrees with this one on its rows.
-                mask = _packed(np.isin(np.arange(sides.shape[1]), answer.constraints.ids // 2)[None])
+                mask = _packed(np.isin(np.arange(sides.shape[1]), answer.constraints.rows)[None])
                 differences = (distinct[place:] ^ distinct[place]) & mask
                 settled_by[place:][(differences == 0).all(axis=1) | (differences == mask).all(axis=1)] = index
         self._settled_by = settled_by[same.ravel()]
@@ -59,14 +59,11 @@ class Labellings(Printable):
         source, sides = self._settled_by[index], self._sides[index]
         answer = self._answers[source]
         if isinstance(answer, Separator) and sides[0] != self._sides[source, 0]:
-            support = answer.support._replace(own=answer.support.rival, rival=answer.support.own)
+            support = answer.support.between(answer.support.rival, answer.support.own)
             answer = answer._replace(plane=Plane(-answer.plane.weights, self._question), support=support)
         elif isinstance(answer, Witness):
-            rows = answer.constraints.ids // 2
-            own = sides[rows].astype(np.int64)
-            answer = Witness(
-                answer.constraints._replace(ids=2 * rows + 1 - own, own=own, rival=1 - own), answer.weights
-            )
+            own = sides[answer.constraints.rows].astype(np.int64)
+            answer = Witness(answer.constraints.between(own, 1 - own), answer.weights)
         return verdict_of(self._problem(index), answer)
 
     def summary(self, lines: Sequence[int] | None = None) -> str:

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from novikoff.data import exact
 from novikoff.errors import InputError, NotSeparableError
-from novikoff.proof import exact
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
@@ -50,7 +50,7 @@ def margin_of(problem: Problem, budget: Budget) -> MaxMargin:
         intercept=intercept,
         margin=exact.float_below(Fraction(widest.floor) / widest.norm),
         margin_upper=exact.float_above(widest.ceiling),
-        support_rows=frozen(np.sort(widest.support.ids // 2)),
+        support_rows=frozen(np.sort(widest.support.rows)),
         verdict=verdict_of(problem, widest),
     )
 

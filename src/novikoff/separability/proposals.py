@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from novikoff.data import exact
 from novikoff.data.constraints import Constraints, Question
+from novikoff.data.exact import EPSILON, TINY
 from novikoff.data.matrices import floats
-from novikoff.proof import exact
-from novikoff.proof.exact import EPSILON, TINY
-from novikoff.proof.plane import Plane
+from novikoff.data.plane import Plane
 from novikoff.proof.witness import witness_weights
 from novikoff.separability.budget import Budget
 from novikoff.separability.geometry import Geometry, Goal, Vectors

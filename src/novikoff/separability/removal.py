@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from novikoff.data.constraints import Constraints
+from novikoff.data.plane import Plane
 from novikoff.data.table import MemoryTable
 from novikoff.errors import InputError
 from novikoff.progress import report
-from novikoff.proof.plane import Plane
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Geometry, Goal
@@ -53,8 +53,8 @@ class _Search:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.witnesses = problem, list[np.ndarray]()
         self.all = problem.sample(problem.n_constraints)
-        self.row_of = self.all.ids // problem.question.n_sides
-        self._adopt(Plane(np.zeros((problem.question.n_vectors, problem.table.n_columns + 1)), problem.question))
+        self.row_of = self.all.rows
+        self._adopt(Plane.zero(problem.question, problem.n_columns))
 
     def _adopt(self, plane: Plane) -> None:
         self.removed = np.zeros(self.problem.table.n_rows, bool)
@@ -108,7 +108,7 @@ class _Search:
         return blocked_by
 
     def _rows(self, witness: Witness) -> np.ndarray:
-        return np.unique(witness.constraints.ids // self.problem.question.n_sides)
+        return np.unique(witness.constraints.rows)
 
     def _fit_soft_margins(self, budget: Budget) -> None:
         """Rows deep on the wrong side drag a soft margin about, so each fit leaves out the last one's worst."""

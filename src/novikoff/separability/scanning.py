@@ -1,4 +1,4 @@
-"""The two things that the solver asks of a table: some rows to start from, and a plane's worst rows."""
+"""A table as a set of constraints."""
 
 import copy
 import weakref
@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.data.constraints import BOTH, Constraints, Question, join
+from novikoff.data.constraint_set import Worst
+from novikoff.data.constraints import BOTH, Constraints, Question, ids_of, join
 from novikoff.data.matrices import floats, require_finite
+from novikoff.data.plane import Plane
 from novikoff.data.table import LEFT_OUT, Block, T, Table
 from novikoff.loops import measures, scans
 from novikoff.proof.fingerprint import LABEL_COLUMNS, MULTIPLIER, as_text
-from novikoff.proof.plane import Plane
 
 
 class Survey(NamedTuple):
@@ -63,15 +64,6 @@ def survey(table: Table) -> Survey:
 Filter = Callable[[Question, Block, np.ndarray], np.ndarray]
 
 
-class Worst(NamedTuple):
-    """The constraints with the lowest margins. If any constraint fails, one that does is among them."""
-
-    constraints: Constraints
-    margins: np.ndarray
-    failed: bool
-    floor: float  # Every true margin is at least this.
-
-
 def lowest(margins: np.ndarray, count: int) -> np.ndarray:
     """Ascending positions of the `count` lowest margins. Of equal ones, the first."""
     if count >= len(margins):
@@ -101,6 +93,8 @@ def merge_worst(parts: list[Worst], count: int) -> Worst:
 
 @dataclass(frozen=True)
 class Problem:
+    """A table's constraints under a question, scanned by compiled loops."""
+
     table: Table
     question: Question
     skipped: np.ndarray | None = None  # Ascending rows that the search sets aside.
@@ -121,8 +115,8 @@ class Problem:
         return int(survey(self.table).counts[sides.index(BOTH)]) if BOTH in sides else 0
 
     @property
-    def n_unknowns(self) -> int:
-        return (self.question.n_sides - 1) * (self.table.n_columns + self.question.fit_intercept)
+    def n_columns(self) -> int:
+        return self.table.n_columns
 
     @property
     def n_constraints(self) -> int:
@@ -135,30 +129,29 @@ class Problem:
 
         def visit(block: Block) -> Constraints:
             if share >= 1:
-                return question.gather(block, question.places(block))
+                return question.gather(block, question.ids(block))
             # Uneven steps, so that no period in the rows can hide a class.
             stop = block.start + len(block.labels)
             steps = np.arange(int(block.start / stride), int(stop / stride) + 1)
             rows = ((steps + np.modf(steps * 0.6180339887)[0]) * stride).astype(np.int64)
             inside = (block.start <= rows) & (rows < stop)
-            steps, rows = steps[inside], rows[inside] - block.start
-            sides = question.sides_of(block.labels[rows])
-            places = rows * question.n_sides + (sides + 1 + steps % (question.n_sides - 1)) % question.n_sides
-            return question.gather(block, np.sort(np.append(places[sides != LEFT_OUT], 2 * rows[sides == BOTH])))
+            steps, rows = steps[inside], rows[inside]
+            sides = question.sides_of(block.labels[rows - block.start])
+            ids = ids_of(rows, (sides + 1 + steps % (question.n_sides - 1)) % question.n_sides)
+            return question.gather(block, np.sort(np.append(ids[sides != LEFT_OUT], ids_of(rows[sides == BOTH], 0))))
 
         return self.scan(visit, join)
 
     def fetch(self, ids: np.ndarray) -> Constraints:
-        """These constraints, in ascending order."""
         question, ascending = self.question, np.unique(ids)
-        return self.scan(lambda block: question.gather(block, question.places_among(block, ascending)), join)
+        return self.scan(lambda block: question.gather_named(block, ascending), join)
 
     def first_rivals(self) -> Constraints:
         """One constraint for every row that takes part."""
         question = self.question
 
         def visit(block: Block) -> Constraints:
-            return question.gather(block, question.places(block)[:: question.n_sides - 1])
+            return question.gather(block, question.ids(block)[:: question.n_sides - 1])
 
         return self.scan(visit, join)
 
@@ -173,10 +166,10 @@ class Problem:
         def visit(block: Block) -> Worst:
             scores = scans.scores_of(floats(block.X), plane.rounded[:, :-1], plane.rounded[:, -1])
             with np.errstate(all="ignore"):
-                margins, places = question.margins(block, scores)
+                margins, pairs = question.margins(block, scores)
                 if counts is not None:
                     low = np.flatnonzero(~(margins > level + error))
-                    margins[low[~counts(question, block, question.locate(block, places, low))]] = np.inf
+                    margins[low[~counts(question, block, question.locate(block, pairs, low))]] = np.inf
                 least = float(margins.min(initial=np.inf))
                 floor = least - error if np.isfinite(error) else -np.inf
             if floor > level and share * len(block.labels) >= count:  # The only block, and it passes.
@@ -185,10 +178,10 @@ class Problem:
             if not (floor > level or failed):
                 margins = np.nan_to_num(margins)
                 doubtful = np.flatnonzero(margins <= level + error)
-                constraints = question.gather(block, question.locate(block, places, doubtful))
+                constraints = question.gather(block, question.locate(block, pairs, doubtful))
                 failing = plane.signs(constraints, level) <= 0
                 if counts is not None:  # An infinite error bound puts even those in doubt that were let off.
-                    failing &= counts(question, block, constraints.ids - block.start * question.n_sides)
+                    failing &= counts(question, block, constraints.ids)
                 margins[doubtful] = np.where(failing, -np.inf, np.maximum(margins[doubtful], level))
                 failed = failing.any()
             if remote:  # Failing rows may all sit in one block. Of the others, each block sends its share.
@@ -199,7 +192,7 @@ class Problem:
                 chosen = chosen[lowest(margins[chosen], count)]
                 both = np.append(best[0], margins[chosen])
                 best[0] = both[lowest(both, count)]
-            constraints = question.gather(block, question.locate(block, places, chosen))
+            constraints = question.gather(block, question.locate(block, pairs, chosen))
             return Worst(constraints, margins[chosen], bool(failed), floor)
 
         return self.scan(visit, lambda parts: merge_worst(parts, count))

@@ -8,43 +8,40 @@ import math
 
 import numpy as np
 
-from novikoff.data.constraints import Constraints, Question, join
-from novikoff.proof.plane import Plane
+from novikoff.data.constraint_set import ConstraintSet
+from novikoff.data.constraints import Constraints, Question
+from novikoff.data.plane import Plane
 from novikoff.separability.budget import Budget
 from novikoff.separability.exact_proposals import propose_exactly
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import MOST_HINTED_UNKNOWNS, Separator, Stuck, Witness, propose
-from novikoff.separability.scanning import Problem
 
 _ROUND_OVERHEAD = 2e6
 
 
-def pool_size(problem: Problem) -> int:
+def pool_size(problem: ConstraintSet) -> int:
     """A plane that fits m random rows of n errs on about n d / m others, so sqrt(n d) balances the two."""
-    size = int(math.sqrt(problem.n_constraints * problem.n_unknowns)) + 2 * problem.n_unknowns + 64
+    n_unknowns = problem.question.n_unknowns(problem.n_columns)
+    size = int(math.sqrt(problem.n_constraints * n_unknowns)) + 2 * n_unknowns + 64
     return 2 * problem.n_constraints if 3 * size > problem.n_constraints else size
 
 
-def _hinted_pool_size(problem: Problem) -> int:
+def _hinted_pool_size(problem: ConstraintSet) -> int:
     """Hints make later rounds cheap, so it pays to start small. A round reads its pool some forty times."""
-    size, n_constraints, n_unknowns = pool_size(problem), problem.n_constraints, problem.n_unknowns
+    size, n_constraints = pool_size(problem), problem.n_constraints
+    n_unknowns = problem.question.n_unknowns(problem.n_columns)
     if n_unknowns > MOST_HINTED_UNKNOWNS or n_constraints * n_unknowns < 2**18 or n_constraints < 5 * n_unknowns:
         return size
     return min(size, n_constraints // 40 + n_unknowns // 2 + 64)
 
 
-def grown(pool: Constraints, found: Constraints) -> Constraints:
-    held = np.sort(pool.ids)  # Several times quicker than `isin`.
-    return join([pool, found.take(held.searchsorted(found.ids) == held.searchsorted(found.ids, "right"))])
-
-
-def solve(problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None = None) -> Witness | Separator:
+def solve(problem: ConstraintSet, goal: Goal, budget: Budget, pool: Constraints | None = None) -> Witness | Separator:
     question, size = problem.question, (_hinted_pool_size if goal is Goal.ANY_PLANE else pool_size)(problem)
     if question.n_sides > 2:  # Most rivals never matter, and each would hold a copy of its row.
-        size = min(size, max(problem.n_rows, 2**20 // problem.table.n_columns))
+        size = min(size, max(problem.n_constraints // (question.n_sides - 1), 2**20 // problem.n_columns))
     pool = problem.sample(size) if pool is None else pool
     if len(pool.ids) == 0:  # The sample missed a rare class, or no row takes part.
-        nothing = Plane(np.zeros((question.n_vectors, problem.table.n_columns + 1)), question)
+        nothing = Plane.zero(question, problem.n_columns)
         if len((pool := problem.worst(nothing, 0.0, size).constraints).ids) == 0:
             return Separator(nothing, pool)
     hint = None
@@ -58,7 +55,7 @@ def solve(problem: Problem, goal: Goal, budget: Budget, pool: Constraints | None
             if not worst.failed:
                 return answer._replace(floor=max(worst.floor, answer.level))
             if worst.constraints.ids[worst.margins.argmin()] not in pool.ids:
-                pool, hint = grown(pool, worst.constraints), answer.plane
+                pool, hint = pool.plus(worst.constraints), answer.plane
                 break
             answer = settle(pool, answer, question, goal, budget)
         if isinstance(answer, Witness):
@@ -76,7 +73,7 @@ def settle(
             if len(mistakes.ids) == 0:
                 return answer
             order = np.argsort(answer.plane.enclose(mistakes)[0])
-            few = grown(few, mistakes.take(order[: 8 + 2 * len(answer.support.ids)]))
+            few = few.plus(mistakes.take(order[: 8 + 2 * len(answer.support.ids)]))
         start = np.flatnonzero(np.isin(few.ids, answer.support.ids)).tolist()
         found = propose_exactly(few, question, goal, start, budget)
         if isinstance(found, Witness):

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.data.constraints import Question
+from novikoff.data import exact
+from novikoff.data.constraints import Question, ids_of
 from novikoff.data.labels import plain
 from novikoff.data.matrices import floats
 from novikoff.data.table import LEFT_OUT
-from novikoff.proof import exact
-from novikoff.proof.certificate import Certificate, certify, store_numbers
+from novikoff.proof.certificate import Certificate, certify, store_ids, store_numbers
 from novikoff.results import Reportable
 from novikoff.separability.cover import cover
 from novikoff.separability.proposals import Separator, Witness
@@ -131,8 +131,8 @@ def _certificate(problem: Problem, answer: Witness | Separator) -> Certificate |
         return None
     asked = Question(tuple(places.get(side, LEFT_OUT) for side in question.sides), question.fit_intercept)
     if isinstance(answer, Witness):
-        rows, rivals = answer.constraints.ids // question.n_sides, map(places.get, answer.constraints.rival.tolist())
-        witness = {"rows": rows.tolist(), "rivals": list(rivals), "weights": answer.weights.tolist()}
+        ids = ids_of(answer.constraints.rows, np.searchsorted(filled, answer.constraints.rival))
+        witness = {**store_ids(ids), "weights": answer.weights.tolist()}
         return certify("inseparable", table, fingerprint, asked, witness=witness)
     weights = answer.plane.weights
     if len(filled) < question.n_sides:
@@ -156,7 +156,7 @@ def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
     elif isinstance(answer, Witness):
         order = np.argsort(answer.constraints.ids)
         answer = Witness(answer.constraints.take(order), answer.weights[order])
-        rows = frozen(answer.constraints.ids // question.n_sides)
+        rows = frozen(answer.constraints.rows)
         found = {"separable": False, "witness_rows": rows, "witness_weights": frozen(answer.weights)}
         found["certificate"] = _certificate(problem, answer)
         found["shared_point"] = _shared_point(answer) if question.fit_intercept else None

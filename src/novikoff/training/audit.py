@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.data.plane import Plane
 from novikoff.data.table import MemoryTable
 from novikoff.errors import InputError
 from novikoff.loops.audit import COLUMNS, Ledger, check_updates
 from novikoff.loops.lanes import WIDTH
 from novikoff.loops.measures import squared_lengths
 from novikoff.loops.storage import padded_zeros
-from novikoff.proof.plane import Plane
 from novikoff.separability.bound import MistakeBound, bound_of
 from novikoff.separability.budget import Budget
 from novikoff.separability.check import decide

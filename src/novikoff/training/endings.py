@@ -7,8 +7,8 @@ import numpy as np
 
 from novikoff.data.constraints import Question
 from novikoff.data.labels import plain
+from novikoff.data.plane import Plane
 from novikoff.errors import InputError
-from novikoff.proof.plane import Plane
 from novikoff.separability.bound import MistakeBound, bound_of
 from novikoff.separability.budget import Budget
 from novikoff.separability.check import decide

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from novikoff.data import exact
 from novikoff.data.constraints import Constraints, Question
+from novikoff.data.exact import EPSILON, TINY
 from novikoff.data.matrices import dense, floats, used_columns
-from novikoff.proof import exact
-from novikoff.proof.exact import EPSILON, TINY
 
 
 class Plane:
@@ -25,6 +26,10 @@ class Plane:
             bits = [int(weight).bit_length() for weight in weights.ravel() if weight] or [0]
             self.unit = 1 << max((min(bits) + max(bits)) // 2 if max(bits) > 53 else 0, max(bits) - 1010)
         self.rounded = (weights / self.unit).astype(np.float64) if weights.dtype == object else weights
+
+    @classmethod
+    def zero(cls, question: Question, n_columns: int) -> Self:
+        return cls(np.zeros((question.n_vectors, n_columns + 1)), question)
 
     @cached_property
     def _sizes(self) -> np.ndarray:
