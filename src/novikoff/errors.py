@@ -1,6 +1,6 @@
 """The errors that bad input raises."""
 
-from typing import Any
+from collections.abc import Sequence
 
 
 class InputError(ValueError):
@@ -24,7 +24,7 @@ class RowError(InputError):
 class MissingCells(InputError):
     """`rows` holds the positions of the rows that have a missing cell."""
 
-    def __init__(self, rows: Any) -> None:
+    def __init__(self, rows: Sequence[int]) -> None:
         super().__init__(rows)
         self.rows = rows
 
@@ -44,7 +44,13 @@ class FamilyRowError(FamilyError, RowError):
 
 
 class NotSeparableError(ValueError):
-    """A margin was asked of rows that were not proved separable. `verdict` says why."""
+    """A margin was asked of rows that were not proved separable.
+
+    Attributes
+    ----------
+    verdict : Verdict
+        Says why.
+    """
 
     def __init__(self, verdict: object) -> None:
         super().__init__(verdict)

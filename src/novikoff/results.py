@@ -5,6 +5,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+lazy from plotly.graph_objects import Figure
+
 lazy from novikoff.report.page import figures, save_html  # The one arrow that points up: a page shows any result.
 
 
@@ -25,13 +27,15 @@ class Printable:
 class Reportable(Printable):
     """Can also be drawn. It refers to its table for that, but never takes it along into a pickle."""
 
+    _problem: Any = None
+
     def save_html(self, path: str | os.PathLike[str], X: Any = None, y: Any = None) -> None:
         """Write one page that works offline. A result that no longer has its rows draws them if given X and y."""
         save_html(self, path, X, y)
 
-    def figures(self, X: Any = None, y: Any = None) -> dict[str, Any]:
+    def figures(self, X: Any = None, y: Any = None) -> dict[str, Figure]:
         """The page's Plotly figures, by name."""
         return figures(self, X, y)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"_problem": None}

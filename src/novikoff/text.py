@@ -1,13 +1,14 @@
 """Pieces of the sentences that results print."""
 
 import math
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+type Numbers = Sequence[int] | np.ndarray
 
-def shown(value: Any) -> str:
+
+def shown(value: object) -> str:
     """A label or a name as plain text. Control characters are spelled out, so a terminal cannot obey them."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(value))
 
@@ -16,7 +17,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[Any], most: int = 12) -> str:
+def listed(items: Iterable[object], most: int = 12) -> str:
     items = list(items)
     words = list(map(shown, items[:most]))
     if len(items) > most:
@@ -24,7 +25,7 @@ def listed(items: Iterable[Any], most: int = 12) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def named_rows(rows: Any, lines: Any, most: int = 12) -> str:
+def named_rows(rows: Numbers, lines: Numbers | None, most: int = 12) -> str:
     """Rows by position, or by their line in a file."""
     noun = "row" if lines is None else "line"
     numbers = [row if lines is None else lines[row] for row in rows[:most]] + [0] * max(len(rows) - most, 0)

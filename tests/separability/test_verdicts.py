@@ -1,6 +1,7 @@
 import copy
 import itertools
 import json
+import pickle
 from fractions import Fraction
 from math import comb
 
@@ -217,3 +218,13 @@ def test_verdicts_that_take_several_rounds(layout, offset):
         spoilt = proved(LAYOUTS[layout](np.vstack([X, inside])), np.append(y, 0))
         assert len(X) in spoilt.witness_rows
         assert len(spoilt.witness_rows) <= 27
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_pickle_holds_the_plane_once(n_classes):
+    X, y = datasets.words(300, 40_000, 20, n_classes)
+    verdict = proved(X, y)
+    assert len(stored := pickle.dumps(verdict)) < 1.05 * verdict.coef.nbytes
+    assert pickle.loads(stored).certificate == verdict.certificate
+    exact = proved(column(0, 1, 1 + Fraction(1, 10**30)), [0, 0, 1])
+    assert pickle.loads(pickle.dumps(exact)).certificate == exact.certificate

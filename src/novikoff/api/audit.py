@@ -1,6 +1,6 @@
 """The convergence proof, checked on a real run."""
 
-from typing import Any
+from typing import Any, Literal
 
 from novikoff.separability.budget import MAX_WORK
 from novikoff.separability.check import problem_of
@@ -16,8 +16,8 @@ def audit(
     *,
     direction: Any = None,
     margin: float | None = None,
-    shuffle: Any = False,
-    max_iter: Any = "auto",
+    shuffle: bool | Literal["replace"] = False,
+    max_iter: int | Literal["auto"] = "auto",
     random_state: int = 0,
     fit_intercept: bool = True,
     positive: Any = None,
@@ -25,10 +25,21 @@ def audit(
 ) -> Audit:
     """Run the rule and check every step of the proof at every update.
 
-    `direction` is w*, with the bias last, and `margin` its γ in the units of X. By default they are the best
-    ones, and a given direction has the margin that it reaches. "auto" runs until the rule converges, repeats
-    itself or has done a few seconds' work.
+    Parameters
+    ----------
+    direction : array-like or None
+        w*, with the bias last. By default it is the best one.
+    margin : float or None
+        γ, in the units of X. By default it is the margin that the direction reaches.
+    shuffle : bool or "replace"
+        Rows in turn, shuffled for each pass, or picked at random with replacement.
+    max_iter : "auto" or int
+        The most passes. "auto" runs until the rule converges, repeats itself or has done a few seconds' work.
+    random_state : int
+        Seeds the order of the rows.
 
+    Examples
+    --------
     >>> audit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
     The theorem holds at every step: the rule converged after 18 updates, and 1/γ² allows 51.
     """

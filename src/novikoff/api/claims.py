@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.data.constraints import BOTH
-from novikoff.data.labels import plain
+from novikoff.data.labels import Label, plain
 from novikoff.data.table import LEFT_OUT
 from novikoff.proof.evidence import Evidence
 from novikoff.regression.design import Design
@@ -23,12 +23,39 @@ _MISSING, _ALIASED = "a missing cell", "a combination of earlier columns, to wit
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Claim(Printable):
-    """It is true exactly when the certificate `holds`. If not, `reason` says why, and nothing else is claimed.
+    """What a certificate proves. As a condition, it is true exactly when the certificate holds.
 
-    `kind` is "separable" or "inseparable"; or for a regression "overlap", "quasi-complete" or "complete". `sides`
-    has the classes on each side. `n_rows` rows take part, and `left_out_rows` has the others by their reason.
-    `left_out_columns` gives each column's reason. If `within_rounding` names any columns, the claim is about a table
-    in which their cells have moved, each by no more than the amount given.
+    Attributes
+    ----------
+    holds : bool
+        Whether it does. If not, nothing else is claimed.
+    reason : str or None
+        Why it fails.
+    claim : str
+        "separable", "inseparable", or for a regression "separation".
+    kind : str
+        The same, or for a regression "overlap", "quasi-complete" or "complete".
+    family, contrast : str or None
+        A regression's family, and in words what its coefficients are for.
+    label : str or None
+        The name of the labels' column, or of the response.
+    classes, sides : tuple
+        The classes, and those on each side.
+    columns : tuple of str
+        The columns that take part.
+    fit_intercept : bool
+        Whether there is an intercept.
+    n_rows : int
+        How many rows take part.
+    separated_rows : array or None
+        A regression's separated rows.
+    left_out_rows, left_out_lines : dict
+        The rows that take no part, by their reason. For a file, the second has their lines, and those that the reader
+        left out.
+    left_out_columns : dict
+        The reason for each column that takes no part.
+    within_rounding : dict
+        If it names any columns, the claim is about a table in which their cells have moved by at most the amount given.
     """
 
     holds: bool
@@ -37,8 +64,8 @@ class Claim(Printable):
     kind: str | None = None
     family: str | None = None
     label: str | None = None
-    classes: tuple[Any, ...] = ()
-    sides: tuple[tuple[Any, ...], ...] = ()
+    classes: tuple[Label, ...] = ()
+    sides: tuple[tuple[Label, ...], ...] = ()
     contrast: str | None = None
     columns: tuple[str, ...] = ()
     fit_intercept: bool | None = None
@@ -47,13 +74,19 @@ class Claim(Printable):
     left_out_rows: Mapping[str, np.ndarray] = field(default_factory=dict)
     left_out_columns: Mapping[str, str] = field(default_factory=dict)
     within_rounding: Mapping[str, float] = field(default_factory=dict)
-    left_out_lines: Mapping[str, np.ndarray] = field(default_factory=dict)  # Of a file, by their reason.
+    left_out_lines: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return self.holds
 
     def in_file(self, lines: Any, rows: Mapping[str, np.ndarray], columns: Mapping[str, str]) -> Claim:
-        """With what the reader left out before the checker saw the table."""
+        """With what the reader left out before the checker saw the table.
+
+        Parameters
+        ----------
+        rows, columns : dict
+            The `left_out_rows` and `left_out_columns` of the `Dataset`.
+        """
         if not self.holds:
             return self
         own = {reason: np.array([lines[row] for row in found]) for reason, found in self.left_out_rows.items()}

@@ -29,11 +29,28 @@ def detect_separation(
 ) -> Separation:
     """Prove whether a regression's maximum likelihood estimate exists, and name the rows and columns at fault.
 
-    Give `X` and `y`, or `formula` and `data`, or a statsmodels model or its results as `X`. `family` is
-    "binomial" (the default), "multinomial" or "poisson". A binomial `y` holds two labels, proportions, or two
-    columns of successes and failures. Rows with `weights` of zero take no part. `missing="drop"` drops rows
-    with missing cells.
+    Parameters
+    ----------
+    X : array, sparse matrix, data frame, or statsmodels model or results
+        The columns. Text and categories are treatment-coded. Leave it out if you give a formula.
+    y : array-like or str
+        The response, or its column's name. A binomial one holds two labels, proportions, or two columns of successes
+        and failures.
+    family : "binomial", "multinomial", "poisson" or None
+        None means a model's own, and otherwise "binomial".
+    formula : str or None
+        Such as "y ~ a * C(b)". It is Python code, so use only formulas that you trust.
+    data : data frame or dict
+        The columns that the formula names.
+    weights : array-like, str or None
+        Frequency weights, or their column's name. Rows with a weight of zero take no part.
+    fit_intercept : bool
+        Whether to add an intercept to X. A formula or a model says for itself.
+    missing : "raise" or "drop"
+        What to do with rows that have a missing cell.
 
+    Examples
+    --------
     >>> found = detect_separation([[0], [0], [0], [1], [1]], [0, 1, 0, 1, 1])
     >>> found.kind, found.separated_rows, found.coefficients
     ('quasi-complete', array([3, 4]), {'Intercept': 'finite', 'x0': '+inf'})

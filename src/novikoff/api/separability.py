@@ -25,9 +25,6 @@ def check_separability(
 ) -> Verdict:
     """Prove that a plane separates the classes, or that none does.
 
-    `positive` sets one class against the rest. Without it, more than two classes are taken jointly.
-    `max_work` limits the search, in multiplications.
-
     >>> check_separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]).witness_rows
     array([0, 1, 2, 3])
     """
@@ -102,8 +99,15 @@ def whole_weights(X: Any, y: Any = None, *, positive: Any = None, max_work: floa
 
 
 def check_labellings(X: Any, labellings: Any, *, fit_intercept: bool = True, max_work: float = MAX_WORK) -> Labellings:
-    """Prove each row of `labellings`, which holds one of two labels for each row of X, separable or not.
+    """Prove many labellings of the same rows separable or not.
 
+    Parameters
+    ----------
+    labellings : 2-D array-like
+        One labelling in each row, which holds one of two labels for each row of X.
+
+    Examples
+    --------
     >>> from itertools import product
     >>> check_labellings(list(product([0, 1], repeat=2)), list(product([0, 1], repeat=4)))
     Separable: 14 of 16 labellings.

@@ -38,15 +38,31 @@ def verify(
 ) -> bool:
     """Whether the certificate proves its claim about exactly these rows and labels. No solver is used.
 
-    The arguments are those of `proved_claim`, which also says what the claim is, or why it fails.
+    `proved_claim` also says what the claim is, or why it fails.
 
+    Parameters
+    ----------
+    certificate : dict
+        From a result's `certificate`, or from `load_certificate`.
+    formula, data
+        For a regression, as `detect_separation` got them. A formula is never read from a certificate.
+    family, positive, fit_intercept
+        If one is given, the certificate must agree with it.
+    weights : array-like, str or None
+        The rows whose weight is zero take no part.
+    left_out : sequence of int or None
+        Other rows that take no part. The certificate must leave out just these and the weightless ones.
+
+    Examples
+    --------
     >>> import novikoff as nk
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     >>> certificate = nk.check_separability(X, y).certificate
     >>> nk.verify(certificate, X, y), nk.verify(certificate, X, [0, 0, 0, 1])
     (True, False)
     """
-    return proved_claim(**locals()).holds
+    asked = {"family": family, "positive": positive, "weights": weights, "left_out": left_out}
+    return proved_claim(certificate, X, y, formula=formula, data=data, fit_intercept=fit_intercept, **asked).holds
 
 
 def proved_claim(
@@ -64,10 +80,21 @@ def proved_claim(
 ) -> Claim:
     """Check a certificate, and say in full what it proves: of which rows, columns and classes.
 
-    For a regression, give the data as `detect_separation` got them. A formula is never read from a certificate.
-    A certificate may leave out only rows with a missing cell, rows whose `weights` are zero, and the rows that
-    you name in `left_out`. If `family`, `positive` or `fit_intercept` is given, the certificate must agree.
+    Parameters
+    ----------
+    certificate : dict
+        From a result's `certificate`, or from `load_certificate`.
+    formula, data
+        For a regression, as `detect_separation` got them. A formula is never read from a certificate.
+    family, positive, fit_intercept
+        If one is given, the certificate must agree with it.
+    weights : array-like, str or None
+        The rows whose weight is zero take no part.
+    left_out : sequence of int or None
+        Other rows that take no part. The certificate must leave out just these and the weightless ones.
 
+    Examples
+    --------
     >>> import novikoff as nk
     >>> X, y = [[0], [1], [2], [3]], [0, 1, 0, 1]
     >>> nk.proved_claim(nk.rows_to_remove(X, y).rest.certificate, X, y)

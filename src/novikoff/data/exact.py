@@ -4,15 +4,15 @@ import math
 import numbers
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
+lazy from flint import fmpz_mat
 
 EPSILON = 2.0**-52  # Twice the relative error of one rounding, or of a float against its decimal.
 TINY = 2.0**-1070  # More than the absolute error of either, where it underflows.
 
 
-def ratio(cell: Any) -> tuple[int, int]:
+def ratio(cell: float | np.floating | np.bool_ | Fraction | Decimal) -> tuple[int, int]:
     if isinstance(cell, float | np.floating):
         return Decimal(repr(float(cell))).as_integer_ratio()
     return (int(cell), 1) if isinstance(cell, numbers.Integral | np.bool_) else cell.as_integer_ratio()
@@ -61,13 +61,11 @@ def product(cells: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, int]:
     return whole.astype(object) @ weights, common
 
 
-def as_flint(whole: np.ndarray) -> Any:
-    from flint import fmpz_mat
-
+def as_flint(whole: np.ndarray) -> fmpz_mat:
     return fmpz_mat(*whole.shape, whole.ravel().tolist())
 
 
-def from_flint(matrix: Any) -> np.ndarray:
+def from_flint(matrix: fmpz_mat) -> np.ndarray:
     entries = np.array(list(map(int, matrix.entries())), dtype=object)
     return entries.reshape(matrix.nrows(), matrix.ncols())
 

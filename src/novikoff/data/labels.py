@@ -1,10 +1,13 @@
 """Turn labels of any kind into positions in the sorted list of classes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from novikoff.errors import InputError, RowError
+
+type Label = str | int | float
 
 
 def as_column(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
@@ -23,7 +26,7 @@ def as_column(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
     return column
 
 
-def name_of(y: Any) -> str | None:
+def name_of(y: object) -> str | None:
     name = getattr(y, "name", None)
     return None if name is None or name == "" else str(name)
 
@@ -53,7 +56,7 @@ def as_weights(weights: Any, n_rows: int, frame: Any) -> np.ndarray:
     return as_column(weights, n_rows, "weights")
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: object) -> bool:
     try:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA refuses to be true or false.
@@ -94,13 +97,13 @@ def _encode_numbers(y: np.ndarray, first_row: int) -> tuple[np.ndarray, np.ndarr
     return classes, np.searchsorted(classes, y).astype(np.int32)
 
 
-def find_class(label: Any, classes: list[Any]) -> int | None:
+def find_class(label: object, classes: Sequence[object]) -> int | None:
     """Where a label stands. A file spells the label 1 as "1" or "1.0", so text may stand for a number."""
     if label in classes:
         return classes.index(label)
     for position, other in enumerate(classes):
         if isinstance(label, str) != isinstance(other, str):
-            text, value = (label, other) if isinstance(label, str) else (other, label)
+            text, value = (label, other) if isinstance(label, str) else (str(other), label)
             if text.lower() == str(value).lower() or as_number(text) == value:
                 return position
     return None
@@ -113,7 +116,7 @@ def as_number(text: str) -> float | None:
         return None
 
 
-def plain(classes: np.ndarray) -> tuple[Any, ...]:
+def plain(classes: np.ndarray) -> tuple[Label, ...]:
     """Classes as values that JSON can hold."""
     values = [value.item() if isinstance(value, np.generic) else value for value in classes.tolist()]
     return tuple(value if isinstance(value, str | int | float) else str(value) for value in values)

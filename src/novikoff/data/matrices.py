@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+lazy import narwhals as nw
 
 from novikoff.errors import InputError, RowError
 
@@ -75,7 +76,7 @@ class FeatureMatrix:
 
     def __init__(self, X: Any) -> None:
         self.names: tuple[str, ...] | None = None
-        self._frame_type: Any = None
+        self._frame_type: type | None = None
         if sparse.issparse(X):
             self._source = _checked_csr(X)
         elif hasattr(X, "columns"):
@@ -119,8 +120,8 @@ def _is_readable(X: np.ndarray) -> bool:
     return X.flags.aligned and X.dtype.isnative and X.dtype.char not in "?e"
 
 
-def _machine_type(cells: np.ndarray) -> Any:
-    return np.float32 if cells.dtype.char == "e" else cells.dtype.newbyteorder("=")
+def _machine_type(cells: np.ndarray) -> np.dtype:
+    return np.dtype(np.float32) if cells.dtype.char == "e" else cells.dtype.newbyteorder("=")
 
 
 def _as_machine_type(cells: np.ndarray) -> np.ndarray:
@@ -167,9 +168,7 @@ def _checked_objects(X: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(X) if exact else rounded
 
 
-def _checked_frame(X: Any) -> tuple[Any, tuple[str, ...], type]:
-    import narwhals as nw
-
+def _checked_frame(X: Any) -> tuple[nw.DataFrame, tuple[str, ...], type]:
     try:
         frame = nw.from_native(X, eager_only=True)
     except (TypeError, nw.exceptions.DuplicateError) as error:
@@ -190,7 +189,7 @@ def _checked_frame(X: Any) -> tuple[Any, tuple[str, ...], type]:
     return frame, tuple(map(str, schema)), kind
 
 
-def _checked_csr(X: Any) -> Any:
+def _checked_csr(X: sparse.sparray) -> sparse.csr_array:
     if X.ndim != 2:
         raise InputError(f"X must be 2-D, but its shape is {X.shape}.")
     _require_real(X.dtype)
@@ -203,7 +202,7 @@ def _checked_csr(X: Any) -> Any:
     return _csr_view(X, 0, X.shape[0])
 
 
-def _require_sound_indices(X: Any) -> None:
+def _require_sound_indices(X: sparse.sparray) -> None:
     """Neither SciPy nor the compiled loops check indices as they go."""
     major, minor = ("row", "column") if X.format == "csr" else ("column", "row")
     n_major, n_minor = X.shape if X.format == "csr" else X.shape[::-1]
@@ -221,7 +220,7 @@ def _require_sound_indices(X: Any) -> None:
         raise InputError(f"{broken} {where} has {minor} index {X.indices[place]}, of {n_minor} {minor}s.")
 
 
-def _csr_view(X: Any, start: int, stop: int) -> Any:
+def _csr_view(X: sparse.csr_array, start: int, stop: int) -> sparse.csr_array:
     """Rows that share X's memory. Slicing and SciPy's constructor would both copy."""
     view = sparse.csr_array((stop - start, X.shape[1]), dtype=X.dtype)
     first, last = X.indptr[start], X.indptr[stop]

@@ -1,7 +1,7 @@
 """Labelled rows that can be scanned block by block. Everything that reads data reads a Table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -43,7 +43,7 @@ class Table(ABC):
     def blocks(self) -> Iterator[Block]:
         """Every row, in order."""
 
-    def without(self, rows: Any) -> Table:
+    def without(self, rows: Sequence[int] | np.ndarray) -> Table:
         """The same table, with positions unchanged, in which these rows take no part."""
         if len(rows):
             raise InputError("Leaving rows out needs a table that is in memory.")
@@ -77,9 +77,9 @@ class MemoryTable(Table):
         for start, X in slices(self.cells):
             yield Block(start, X, self.labels[start : start + X.shape[0]])
 
-    def without(self, rows: Any) -> MemoryTable:
+    def without(self, rows: Sequence[int] | np.ndarray) -> MemoryTable:
         labels = self.labels.copy()
-        labels[rows] = LEFT_OUT
+        labels[np.asarray(rows, np.intp)] = LEFT_OUT
         table = MemoryTable(self.cells, self.classes, labels)
         table.label = self.label
         return table

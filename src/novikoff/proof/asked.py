@@ -1,11 +1,11 @@
 """The question that the data and the caller put. A certificate may only repeat it, or pick a standard one."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from novikoff.data.constraints import BOTH, Question
-from novikoff.data.labels import as_number, find_class, plain
+from novikoff.data.labels import Label, as_number, find_class, plain
 from novikoff.data.table import LEFT_OUT, Table
 from novikoff.proof.certificate import Certificate, read_positions
 from novikoff.proof.refutation import require
@@ -40,7 +40,7 @@ def question_of(certificate: Certificate, table: Table, asked: Asked) -> tuple[Q
 _OTHER_SIDES = "it sets other classes against each other"
 
 
-def _is_sorted(labels: tuple[Any, ...], positions: list[int]) -> bool:
+def _is_sorted(labels: tuple[Label, ...], positions: list[int]) -> bool:
     """A file sorts "9" before "10", Python after, and a category as declared. Either sorting gives the same claim."""
     texts = [str(labels[place]) for place in np.argsort(positions)]
     numbers = [number for number in map(as_number, texts) if number is not None]

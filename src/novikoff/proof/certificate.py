@@ -16,12 +16,12 @@ FORMAT, VERSION = "novikoff-certificate", 2
 Certificate = dict[str, Any]  # Plain JSON data: it can be stored, sent and read without Novikoff.
 
 
-def version_for(fields: Mapping[str, Any]) -> int:
+def version_for(fields: Mapping[str, object]) -> int:
     """The earliest that can hold the claim, so that earlier releases read all that they can check."""
     return 2 if "rounding" in fields else 1
 
 
-def certify(claim: str, table: Table, fingerprint: str, question: Question, **evidence: Any) -> Certificate:
+def certify(claim: str, table: Table, fingerprint: str, question: Question, **evidence: object) -> Certificate:
     return {
         "format": FORMAT,
         "version": version_for(evidence),
@@ -37,7 +37,7 @@ def certify(claim: str, table: Table, fingerprint: str, question: Question, **ev
     }
 
 
-def require_format(document: Any, name: str, version: int) -> None:
+def require_format(document: object, name: str, version: int) -> None:
     """Refuse what is foreign, or newer than this release."""
     what = name.removeprefix("novikoff-")
     if not isinstance(document, Mapping) or document.get("format") != name:
@@ -49,14 +49,14 @@ def require_format(document: Any, name: str, version: int) -> None:
         raise InputError(f"The {what} has format version {found}, from a newer Novikoff. Upgrade to read it.")
 
 
-def store_numbers(numbers: np.ndarray) -> list[Any]:
+def store_numbers(numbers: np.ndarray) -> list[float | str | list]:
     """Floats stay numbers. Integers become text, which no JSON reader will round."""
     if numbers.dtype != object:
         return numbers.tolist()
     return np.frompyfunc(lambda number: str(fmpz(int(number))), 1, 1)(numbers).tolist()
 
 
-def read_numbers(stored: Any, *shape: int) -> np.ndarray:
+def read_numbers(stored: object, *shape: int) -> np.ndarray:
     """The inverse of `store_numbers`. Raises ValueError unless they are finite and of this shape."""
     numbers = np.array(stored, dtype=object)
     if numbers.shape != shape and (numbers.size or math.prod(shape)):
@@ -80,7 +80,7 @@ def read_ids(stored: Mapping[str, object], question: Question) -> np.ndarray:
     return ids_of(rows, rivals)
 
 
-def read_positions(stored: Any, limit: int, lowest: int = 0) -> np.ndarray:
+def read_positions(stored: object, limit: int, lowest: int = 0) -> np.ndarray:
     if not isinstance(stored, list) or not all(type(at) is int and lowest <= at < limit for at in stored):
         raise ValueError(f"expected a list of whole numbers below {limit}")
     return np.array(stored, dtype=np.int64)

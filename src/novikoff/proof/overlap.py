@@ -1,6 +1,6 @@
 """Prove that some constraints are zero on the whole cone C = {w : w.z >= 0 on every row}.
 
-If a mix with positive weights on a *basis* of constraints sums to zero, each of them is zero on C, and so is
+If a combination with positive weights on a *basis* of constraints sums to zero, each of them is zero on C, and so is
 everything in their span. What remains of C lies in the *directions* at right angles to the basis.
 Weights are numbered block by block with the bias last, and the first side's block is fixed at zero.
 """
@@ -76,7 +76,7 @@ def directions_of(support: np.ndarray, vectors: np.ndarray) -> Directions:
 
 
 def free_directions(overlap: Overlap, question: Question) -> Directions | None:
-    """The directions that the overlap leaves, or None if its mix is not proved."""
+    """The directions that the overlap leaves, or None if its combination is not proved."""
     basis, helpers, weights = overlap
     free = free_weights(question, basis.X.shape[1])
     if len(basis.ids) == 0:
@@ -97,7 +97,7 @@ def free_directions(overlap: Overlap, question: Question) -> Directions | None:
 
 
 def _balances(basis: np.ndarray, helpers: np.ndarray, weights: np.ndarray) -> bool:
-    """Whether the square basis is regular, and cancels the helpers' mix with positive weights."""
+    """Whether the square basis is regular, and cancels the helpers' combination with positive weights."""
     if weights.dtype != object:
         rounded = helpers.astype(np.float64)
         with np.errstate(all="ignore"):

@@ -91,8 +91,8 @@ def _beyond_floats(cells: np.ndarray) -> bool:
 
 
 class Snap(NamedTuple):
-    """Writes a column as x = `step` u + a mix of other `columns`, in which -1 is x0, and makes u whole where it is
-    nearly so. That moves x by at most its tolerance. A plane over u is a plane over x, so the proof runs on u."""
+    """Writes a column as x = `step` u + a combination of other `columns`, in which -1 is x0, and makes u whole where
+    it nearly is. That moves x by at most its tolerance. A plane over u is a plane over x, so the proof runs on u."""
 
     column: int
     columns: np.ndarray
@@ -133,8 +133,8 @@ def substituted(weights: np.ndarray, snaps: list[Snap], back: bool = False) -> n
     """A positive multiple of the same planes over u, or `back` over x. The last axis is the columns, then the bias."""
     found = exact.over_one_denominator(weights)[0]
     for snap in snaps:
-        step, *mix = (Fraction(*exact.ratio(number)) for number in [snap.step, *snap.weights])
+        step, *combination = (Fraction(*exact.ratio(number)) for number in [snap.step, *snap.weights])
         own = found[..., [snap.column]] * (1 / step if back else 1)
-        found[..., snap.columns] += own * np.array(mix, dtype=object) * (-1 if back else 1)
+        found[..., snap.columns] += own * np.array(combination, dtype=object) * (-1 if back else 1)
         found[..., [snap.column]] = own * (1 if back else step)
     return exact.lowest_terms(exact.over_one_denominator(found)[0])

@@ -50,10 +50,10 @@ def _check_overlap(evidence: Evidence, plane: Plane, kept: np.ndarray) -> None:
     kind = "quasi-complete" if len(separated) else "overlap"
     require(certificate["kind"] == kind, "its kind does not fit its rows")
     basis, helpers = read_ids(certificate["basis"], question), read_ids(certificate["helpers"], question)
-    mix = read_numbers(certificate["helpers"]["weights"], len(helpers))
+    duals = read_numbers(certificate["helpers"]["weights"], len(helpers))
     rows = named(np.concatenate([basis, helpers]), evidence)
     rows = rows._replace(X=rows.X[:, kept])
-    overlap = Overlap(rows.take(np.s_[: len(basis)]), rows.take(np.s_[len(basis) :]), mix)
+    overlap = Overlap(rows.take(np.s_[: len(basis)]), rows.take(np.s_[len(basis) :]), duals)
     if (directions := free_directions(overlap, question)) is None:
         raise Refuted("its rows do not prove the overlap")
 
@@ -69,7 +69,7 @@ def _check_overlap(evidence: Evidence, plane: Plane, kept: np.ndarray) -> None:
     require(len(separated) or len(directions.support) == 0, "it keeps a column that is a combination of others")
 
 
-def _read_mix(stored: dict, limit: int, intercept: bool, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _read_recipe(stored: dict, limit: int, intercept: bool, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Columns below the limit, in which -1 is x0, and their weights."""
     columns = read_positions(stored["columns"], limit, -intercept)
     require(len(np.setdiff1d(columns, barred)) == len(columns), "a recipe uses a column that it may not")
@@ -82,7 +82,7 @@ def _check_aliases(evidence: Evidence, aliased: np.ndarray, precision: Precision
     barred = np.union1d(aliased, np.flatnonzero((precision.low == precision.high) & intercept))
     recipes = np.zeros((len(aliased), n_columns + 1))
     for column, recipe, stored in zip(aliased, recipes, evidence.certificate["recipes"], strict=True):
-        columns, weights = _read_mix(stored, column, intercept, barred)
+        columns, weights = _read_recipe(stored, column, intercept, barred)
         recipe[columns], recipe[column] = weights, -1.0
 
     def residuals(X: Matrix) -> np.ndarray:
@@ -106,7 +106,7 @@ def _checked_snaps(evidence: Evidence, kept: np.ndarray, precision: Precision) -
     barred = np.union1d(np.delete(np.arange(n_columns), kept), moved)
     steps = read_numbers([own["step"] for own in stored], len(stored)).astype(np.float64)
     snaps = [
-        Snap(column, *_read_mix(own, n_columns, evidence.question.fit_intercept, barred), step)
+        Snap(column, *_read_recipe(own, n_columns, evidence.question.fit_intercept, barred), step)
         for column, own, step in zip(moved.tolist(), stored, steps.tolist(), strict=True)
     ]
     require(all(snap.is_within(precision) for snap in snaps), "it moves cells by more than rounding")

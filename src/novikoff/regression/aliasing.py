@@ -38,18 +38,18 @@ def constant_column(problem: Problem, sample: Constraints) -> tuple[int, float] 
     return (int(constant[0]), float(first[constant[0]])) if len(constant) else None
 
 
-def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[Aliases, Constraints, Precision]:
+def find_aliases(problem: Problem, working: Constraints, budget: Budget) -> tuple[Aliases, Constraints, Precision]:
     """Columns that differ on a few rows differ on all. The other guesses are tried on every row, and the rows
-    that refute them join the pool, which is returned too, with its precision."""
+    that refute them join the working set, which is returned too, with its precision."""
     question, n_columns = problem.question, problem.n_columns
     while True:
-        if len(pool.ids) * n_columns > _MOST_CELLS:
+        if len(working.ids) * n_columns > _MOST_CELLS:
             raise BudgetSpent
-        budget.spend(4 * len(pool.ids) * n_columns * min(len(pool.ids), n_columns))
-        precision = precision_in_hand(problem, pool)
-        aliases = _aliases_of(dense(floats(pool.X)).astype(np.float64), precision, question.fit_intercept)
-        if len(aliases.columns) == 0 or len(np.unique(pool.rows)) == problem.n_rows:
-            return aliases, pool, precision
+        budget.spend(4 * len(working.ids) * n_columns * min(len(working.ids), n_columns))
+        precision = precision_in_hand(problem, working)
+        aliases = _aliases_of(dense(floats(working.X)).astype(np.float64), precision, question.fit_intercept)
+        if len(aliases.columns) == 0 or len(np.unique(working.rows)) == problem.n_rows:
+            return aliases, working, precision
 
         def visit(block: Block, aliases: Aliases = aliases) -> Constraints:
             read = np.flatnonzero(aliases.recipes[:, :-1].any(axis=0))
@@ -60,10 +60,10 @@ def find_aliases(problem: Problem, pool: Constraints, budget: Budget) -> tuple[A
             rows = rows[(refuting[rows] & (refuting[rows].cumsum(axis=0) <= 16)).any(axis=1)]
             return question.gather(block, question.ids(block, rows))
 
-        larger = pool.plus(problem.scan(visit, join))
-        if len(larger.ids) == len(pool.ids):
-            return aliases, pool, precision
-        pool = larger
+        larger = working.plus(problem.scan(visit, join))
+        if len(larger.ids) == len(working.ids):
+            return aliases, working, precision
+        working = larger
 
 
 def _aliases_of(X: np.ndarray, precision: Precision, intercept: bool) -> Aliases:

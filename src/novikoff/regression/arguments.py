@@ -45,7 +45,7 @@ def design_of_table(
         gaps |= _gaps_in(weights := as_weights(weights, n_rows, given))
     dropped = np.flatnonzero(gaps)
     if len(dropped) and missing == "raise":
-        raise MissingCells(dropped)
+        raise MissingCells(dropped.tolist())
     if len(dropped) == n_rows:
         raise InputError("No rows are left to fit.")
     kept = np.flatnonzero(~gaps) if len(dropped) else np.s_[:]
@@ -79,7 +79,7 @@ def needs_coding(X: Any) -> bool:
 
 
 def _gaps_in(values: np.ndarray) -> np.ndarray:
-    gaps = np.frompyfunc(is_missing, 1, 1)(values).astype(bool) if values.dtype == object else values != values
+    gaps = np.vectorize(is_missing, [bool])(values) if values.dtype == object else values != values
     return gaps.reshape(len(values), -1).any(axis=1)
 
 

@@ -1,15 +1,15 @@
 """Say what causes the separation, in a statistician's words."""
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from novikoff.data.constraints import rivals_of, rows_of, within
+from novikoff.data.constraints import BOTH, rivals_of, rows_of, within
 from novikoff.data.matrices import dense, floats
 from novikoff.data.table import Block
 from novikoff.regression.design import Design
 from novikoff.separability.scanning import Problem, survey
-from novikoff.separability.single_columns import ranges_by_side
 from novikoff.text import counted, listed, shown
 
 _MOST_COLUMNS = 40
@@ -33,9 +33,22 @@ def causes_of(
     return causes
 
 
+def _ranges_by_side(problem: Problem, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of two sides and each column, the least and the greatest value."""
+    question = problem.question
+
+    def visit(block: Block) -> np.ndarray:
+        cells, sides = dense(floats(block.X[:, columns])), question.sides_of(block.labels)
+        parts = [cells[(sides == side) | (sides == BOTH)].astype(np.float64, copy=False) for side in (0, 1)]
+        return np.array([[-part.min(axis=0, initial=np.inf), part.max(axis=0, initial=-np.inf)] for part in parts])
+
+    ends = problem.scan(visit, partial(np.max, axis=0))
+    return -ends[:, 0], ends[:, 1]
+
+
 def _single_columns(design: Design, problem: Problem, columns: np.ndarray, names: list[str]) -> dict[int, list[str]]:
     """A column separates on its own if the two sides' ranges at most touch."""
-    low, high = ranges_by_side(problem, columns)
+    low, high = _ranges_by_side(problem, columns)
     tails = []  # A column, a side, +1 or -1, and the value beyond which every row is on that side.
     for place, column in enumerate(columns.tolist()):
         for upper in 0, 1:

@@ -19,14 +19,14 @@ from novikoff.separability.budget import Budget
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Witness
 from novikoff.separability.scanning import Problem
-from novikoff.separability.solver import pool_size, solve
+from novikoff.separability.solver import solve, working_set_size
 
 
 class NearTies(Exception):
-    """To within rounding the `tied` rows of the pool overlap, but as the numbers stand they may not."""
+    """To within rounding the `tied` rows of the working set overlap, but as the numbers stand they may not."""
 
-    def __init__(self, pool: Constraints, tied: Constraints) -> None:
-        self.pool, self.tied = pool, tied
+    def __init__(self, working: Constraints, tied: Constraints) -> None:
+        self.working, self.tied = working, tied
 
 
 class Cone:
@@ -40,7 +40,7 @@ class Cone:
     def __init__(
         self,
         problem: Problem,
-        pool: Constraints,
+        working: Constraints,
         budget: Budget,
         tolerance: np.ndarray | None = None,
         snaps: Sequence[Snap] = (),
@@ -49,15 +49,15 @@ class Cone:
         self._tolerance = np.zeros(problem.n_columns) if tolerance is None else tolerance
         random = np.random.default_rng(0)
         while True:
-            weights = self._settle(pool, random)
-            if self._is_everything(pool):  # No scan could find a row that the pool lacks.
+            weights = self._settle(working, random)
+            if self._is_everything(working):  # No scan could find a row that the working set lacks.
                 self.separated = np.unique(self._moved.ids)
                 break
-            larger = self._with_close_rows(pool, weights) if len(self.directions.support) else pool
-            if len(larger.ids) == len(pool.ids):
+            larger = self._with_close_rows(working, weights) if len(self.directions.support) else working
+            if len(larger.ids) == len(working.ids):
                 self.separated = self._separated() if len(self.directions.support) else np.zeros(0, np.int64)
                 break
-            pool = larger
+            working = larger
         self.weights = self._over_user_columns(weights)
 
     @property
@@ -70,33 +70,33 @@ class Cone:
         """The weights that are not zero all over the cone."""
         return np.flatnonzero(self._user_directions.any(axis=0)) if self.snaps else self.directions.support
 
-    def _settle(self, pool: Constraints, random: np.random.Generator) -> np.ndarray:
-        """Prove which rows of the pool overlap, and return weights that separate the others."""
+    def _settle(self, working: Constraints, random: np.random.Generator) -> np.ndarray:
+        """Prove which rows of the working set overlap, and return weights that separate the others."""
         tolerance: np.ndarray | None = self._tolerance
         while True:
-            self.overlap, tied = peel(pool, self.question, tolerance, self.budget, random)
+            self.overlap, tied = peel(working, self.question, tolerance, self.budget, random)
             directions, weights = free_directions(self.overlap, self.question), None
             if directions is not None:
-                self.directions, self._moved = directions, pool.take(directions.move(pool))
+                self.directions, self._moved = directions, working.take(directions.move(working))
                 weights = self._separate(directions)
-            if self._tolerance.any() and (weights is None or len(self._moved.ids) + len(tied.ids) != len(pool.ids)):
-                raise NearTies(pool, tied)
+            if self._tolerance.any() and (weights is None or len(self._moved.ids) + len(tied.ids) != len(working.ids)):
+                raise NearTies(working, tied)
             if weights is not None:
                 return weights
             tolerance = None  # Rounding misled the peeling.
 
-    def _is_everything(self, pool: Constraints) -> bool:
+    def _is_everything(self, working: Constraints) -> bool:
         n_constraints = self.problem.n_constraints + self.problem.n_rows_on_both_sides
-        return len(pool.ids) >= n_constraints and len(np.unique(pool.ids)) == n_constraints
+        return len(working.ids) >= n_constraints and len(np.unique(working.ids)) == n_constraints
 
-    def _with_close_rows(self, pool: Constraints, weights: np.ndarray) -> Constraints:
+    def _with_close_rows(self, working: Constraints, weights: np.ndarray) -> Constraints:
         """Add the rows that these weights should separate but do not, or do only by a margin within rounding."""
         for level in dict.fromkeys([self._rounding(self.plane(weights)), 0.0]):
             if not (worst := self._worst(weights, level)).failed:
                 break
-            if len((larger := pool.plus(worst.constraints)).ids) > len(pool.ids):
+            if len((larger := working.plus(worst.constraints)).ids) > len(working.ids):
                 return larger
-        return pool
+        return working
 
     def _rounding(self, plane: Plane) -> float:
         """By how much rounding the cells could change a margin."""
@@ -145,13 +145,15 @@ class Cone:
         weights = np.zeros((self.question.n_sides - 1) * (self.problem.n_columns + 1), dtype=object)
         if len(moved.ids) == 0 or len(support) == 0:
             return None if len(moved.ids) else weights
-        mix = self._positive_mix(directions.project(moved.X, moved.own, moved.rival), huge=vectors is not None)
-        if mix is None:
+        combination = self._positive_combination(
+            directions.project(moved.X, moved.own, moved.rival), huge=vectors is not None
+        )
+        if combination is None:
             return None
-        weights[support] = mix if vectors is None else mix @ vectors
+        weights[support] = combination if vectors is None else combination @ vectors
         return exact.lowest_terms(weights)
 
-    def _positive_mix(self, projected: np.ndarray, huge: bool) -> np.ndarray | None:
+    def _positive_combination(self, projected: np.ndarray, huge: bool) -> np.ndarray | None:
         """Whole weights for the columns that make every row positive."""
         if projected.shape[1] == 1:  # The usual case, in which one dummy is at fault.
             sign = 1 if projected[0, 0] > 0 else -1
@@ -168,7 +170,7 @@ class Cone:
 
     def _worst(self, weights: np.ndarray, level: float = 0.0) -> Worst:
         self.budget.spend(self.problem.n_constraints * (self.problem.n_columns + 20))
-        return self.problem.worst(self.plane(weights), level, pool_size(self.problem), self.directions.move_in)
+        return self.problem.worst(self.plane(weights), level, working_set_size(self.problem), self.directions.move_in)
 
     def _separated(self) -> np.ndarray:
         question, directions = self.question, self.directions

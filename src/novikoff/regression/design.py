@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from novikoff.data.labels import Label
 from novikoff.data.matrices import FeatureMatrix, Matrix, dense
 from novikoff.data.table import LEFT_OUT, MemoryTable, Table, View
 from novikoff.errors import InputError
@@ -68,7 +68,7 @@ def design_in_memory(
     *,
     name: str,
     family: str,
-    order: Sequence[Any] | None,
+    order: Sequence[Label] | None,
     dropped: np.ndarray,
     may_add_intercept: bool,
 ) -> Design:

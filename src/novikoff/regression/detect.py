@@ -1,6 +1,7 @@
 """Diagnose separation in a regression."""
 
 import contextlib
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -24,26 +25,26 @@ from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Separator
 from novikoff.separability.scanning import Problem, survey
-from novikoff.separability.solver import pool_size, solve
+from novikoff.separability.solver import solve, working_set_size
 from novikoff.separability.verdict import frozen
 
 
 def diagnose_design(design: Design, budget: Budget) -> Separation:
     table = design.table
     problem = Problem(table, Question(design.sides, True))
-    pool = problem.sample(pool_size(problem))
-    pool = pool if len(pool.ids) else problem.first_rivals()
-    constant = constant_column(problem, pool)
+    working = problem.sample(working_set_size(problem))
+    working = working if len(working.ids) else problem.first_rivals()
+    constant = constant_column(problem, working)
     problem = Problem(table, Question(design.sides, constant is not None or design.may_add_intercept))
     terms, common = Terms(table, problem.question, constant), _question(design, problem)
     try:
-        aliases, pool, precision = find_aliases(problem, pool, budget)
+        aliases, working, precision = find_aliases(problem, working, budget)
         kept = np.delete(np.arange(table.n_columns), aliases.columns)
         narrow = problem
         if len(aliases.columns):
             narrow = Problem(View(table, partial(some_columns, columns=kept), len(kept)), problem.question)
-            pool, precision = pool._replace(X=some_columns(pool.X, kept)), precision.take(kept)
-        cone = cone_within_rounding(narrow, pool, precision, budget)
+            working, precision = working._replace(X=some_columns(working.X, kept)), precision.take(kept)
+        cone = cone_within_rounding(narrow, working, precision, budget)
     except BudgetSpent:
         return _without_coefficients(design, problem, terms, budget, common)
     separated, signs = cone.separated, signs_of(cone)
@@ -95,7 +96,12 @@ def _without_coefficients(
 
 
 def _certificate(
-    design: Design, problem: Problem, kind: str, direction: np.ndarray, aliased: list[int], evidence: dict[str, Any]
+    design: Design,
+    problem: Problem,
+    kind: str,
+    direction: np.ndarray,
+    aliased: list[int],
+    evidence: Mapping[str, object],
 ) -> Certificate:
     facts = {"kind": kind, "family": design.family, "dropped": design.dropped.tolist(), "aliased": aliased}
     fingerprint = survey(design.table).fingerprint
@@ -110,13 +116,13 @@ def _certificate(
     )
 
 
-def _overlap_evidence(cone: Cone, aliases: Aliases, kept: np.ndarray) -> dict[str, Any]:
-    def recipe(column: int, weights: np.ndarray) -> dict[str, Any]:
+def _overlap_evidence(cone: Cone, aliases: Aliases, kept: np.ndarray) -> dict[str, object]:
+    def recipe(column: int, weights: np.ndarray) -> dict[str, object]:
         columns = np.arange(-1, column)
         columns = columns[weights[columns] != 0]
         return {"columns": columns.tolist(), "weights": weights[columns].tolist()}
 
-    def stored(snap: Snap) -> dict[str, Any]:
+    def stored(snap: Snap) -> dict[str, object]:
         column, *columns = np.append(kept, -1)[[snap.column, *snap.columns]].tolist()
         return {"column": column, "columns": columns, "weights": snap.weights.tolist(), "step": float(snap.step)}
 

@@ -26,49 +26,53 @@ def precision_of(problem: Problem) -> Precision:
     return problem.scan(visit, Precision.merged)
 
 
-def precision_in_hand(problem: Problem, pool: Constraints) -> Precision:
-    """One that allows no more than the table's own. The pool's spares a scan, unless it only seems to be float32."""
-    found = Precision.of(pool.X)
-    return precision_of(problem) if pool.X.dtype != np.float32 and SINGLE in found.grades else found
+def precision_in_hand(problem: Problem, working: Constraints) -> Precision:
+    """One that allows no more than the table's own. The working set's will do, unless it only seems float32."""
+    found = Precision.of(working.X)
+    return precision_of(problem) if working.X.dtype != np.float32 and SINGLE in found.grades else found
 
 
-def cone_within_rounding(problem: Problem, pool: Constraints, precision: Precision, budget: Budget) -> Cone:
+def cone_within_rounding(problem: Problem, working: Constraints, precision: Precision, budget: Budget) -> Cone:
     """The cone of a nearby table if that is quasi-completely separated by ties that this one misses; else its own."""
     while True:
         try:
-            return Cone(problem, pool, budget, precision.tolerance)
+            return Cone(problem, working, budget, precision.tolerance)
         except NearTies as ties:
-            pool, tied, met = ties.pool, ties.tied, ties.pool
+            working, tied, met = ties.working, ties.tied, ties.working
         precision, unsettled = precision_of(problem), []
-        for snaps in _candidates(pool, tied, problem, precision):
-            nearby = partial(_nearby_cone, problem, pool, snaps, precision, budget)
+        for snaps in _candidates(working, tied, problem, precision):
+            nearby = partial(_nearby_cone, problem, working, snaps, precision, budget)
             try:
                 if (cone := nearby(careful=True)).kind == "quasi-complete":
                     return cone
             except NearTies as ties:
-                met = met.plus(problem.fetch(ties.pool.ids))
+                met = met.plus(problem.fetch(ties.working.ids))
                 unsettled.append(nearby)
-        if len(met.ids) == len(pool.ids):  # What is still nearly tied lies just beyond the tolerance.
+        if len(met.ids) == len(working.ids):  # What is still nearly tied lies just beyond the tolerance.
             cones = (nearby(careful=False) for nearby in reversed(unsettled))
-            return next((cone for cone in cones if cone.kind == "quasi-complete"), None) or Cone(problem, pool, budget)
-        pool = met
+            return next((cone for cone in cones if cone.kind == "quasi-complete"), None) or Cone(
+                problem, working, budget
+            )
+        working = met
 
 
 def _nearby_cone(
-    problem: Problem, pool: Constraints, snaps: list[Snap], precision: Precision, budget: Budget, careful: bool
+    problem: Problem, working: Constraints, snaps: list[Snap], precision: Precision, budget: Budget, careful: bool
 ) -> Cone:
     change, tolerance = partial(snapped, snaps=snaps, tolerance=precision.tolerance), precision.tolerance
     for snap in snaps:
         tolerance[snap.column] /= snap.step
     nearby = Problem(View(problem.table, change, problem.n_columns), problem.question)
-    return Cone(nearby, pool._replace(X=change(pool.X)), budget, tolerance * careful, snaps)
+    return Cone(nearby, working._replace(X=change(working.X)), budget, tolerance * careful, snaps)
 
 
-def _candidates(pool: Constraints, tied: Constraints, problem: Problem, precision: Precision) -> Iterator[list[Snap]]:
+def _candidates(
+    working: Constraints, tied: Constraints, problem: Problem, precision: Precision
+) -> Iterator[list[Snap]]:
     """A grid restores every tie at once, among any classes. Rows that lie on no grid can still lie on a plane."""
     intercept, pairs = problem.question.fit_intercept, np.sort([tied.own, tied.rival], axis=0).T
     groups = (tied.X[(pairs == pair).all(axis=1)] for pair in np.unique(pairs, axis=0))
-    for rows, find in [(pool.X, _grids), *((rows, _planes) for rows in groups)]:
+    for rows, find in [(working.X, _grids), *((rows, _planes) for rows in groups)]:
         found = find(dense(floats(rows)).astype(np.float64), precision, intercept)
         if snaps := [snap for snap in found if snap.is_within(precision)]:
             yield snaps
@@ -98,7 +102,7 @@ def _steps_across(shares: np.ndarray, slack: float) -> int | None:
 
 
 def _planes(X: np.ndarray, precision: Precision, intercept: bool) -> Iterator[Snap]:
-    """Columns that, on these rows, are mixes of the others. Each column is measured in its own tolerance."""
+    """Columns that, on these rows, are combinations of the others. Each column is measured in its own tolerance."""
     tolerance, names = precision.tolerance, np.r_[: X.shape[1], [-1] * intercept].astype(np.int64)
     units = np.append(np.maximum(tolerance, 2.0**-46 * precision.largest), 2.0**-46)[names]
     cells = np.column_stack([X, np.ones(len(X))])[:, names] / units

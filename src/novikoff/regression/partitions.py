@@ -1,11 +1,13 @@
 """A design that is built a partition at a time. One scan collects the levels and classes that fix its columns."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
+from novikoff.data.labels import Label
 from novikoff.data.matrices import FeatureMatrix, Matrix
 from novikoff.regression.arguments import needs_coding
 from novikoff.regression.design import weighted
@@ -22,7 +24,7 @@ class Survey(NamedTuple):
     row: pd.DataFrame
     levels: dict[str, pd.Series]
     responses: np.ndarray  # Enough of them to settle the classes.
-    order: list[Any] | None
+    order: list[Label] | None
     idle: np.ndarray  # The rows with no weight or no trials.
     plain: bool  # Numbers without a formula enter as an array's do, so that one certificate holds for both.
 
@@ -36,7 +38,7 @@ class Regression:
     weights: str | None
     family: str
 
-    def survey(self, part: Any) -> Survey:
+    def survey(self, part: pl.DataFrame) -> Survey:
         plain = self._is_plain(part)
         frame = self.frame(part, plain)
         y, order = self.response(part, frame)
@@ -48,13 +50,13 @@ class Regression:
         few = np.r_[few[:_FEW], few[-_FEW:]] if self.family == "binomial" else few
         return Survey(frame.head(1).copy(), self.formula.levels(frame), few, order, np.flatnonzero(idle), plain)
 
-    def _is_plain(self, part: Any) -> bool:
+    def _is_plain(self, part: pl.DataFrame) -> bool:
         return self.label is not None and not needs_coding(part[self.formula.used])
 
-    def frame(self, part: Any, plain: bool) -> pd.DataFrame:
+    def frame(self, part: pl.DataFrame, plain: bool) -> pd.DataFrame:
         return model_frame(frame_of(columns_by_name(part), [] if plain else self.formula.used))
 
-    def response(self, part: Any, frame: pd.DataFrame) -> tuple[np.ndarray, list[Any] | None]:
+    def response(self, part: pl.DataFrame, frame: pd.DataFrame) -> tuple[np.ndarray, list[Label] | None]:
         y = self.formula.response(frame) if self.label is None else part[self.label]
         return np.asarray(y), declared_order(y)
 
@@ -66,7 +68,7 @@ class Coder:
     regression: Regression
     levels: dict[str, pd.Index]
     known: np.ndarray
-    order: list[Any] | None
+    order: list[Label] | None
     response: Response
     names: tuple[str, ...]
     plain: bool
@@ -81,7 +83,7 @@ class Coder:
         names = tuple(formula.used) if first.plain else formula.columns(first.row, levels)[1]
         return cls(regression, levels, known, order, response, names, first.plain)
 
-    def code(self, part: Any) -> tuple[Matrix, np.ndarray] | None:
+    def code(self, part: pl.DataFrame) -> tuple[Matrix, np.ndarray] | None:
         """A partition's cells and labels, or None if it has a class that the survey did not meet."""
         regression, positions = self.regression, np.arange(len(part))
         frame = regression.frame(part, self.plain)

@@ -1,12 +1,12 @@
 """Of a response, separation depends only on which way each row pulls the linear predictor."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from novikoff.data.constraints import BOTH
-from novikoff.data.labels import encode
+from novikoff.data.labels import Label, encode
 from novikoff.data.matrices import EXACT_INTEGERS
 from novikoff.data.table import LEFT_OUT
 from novikoff.errors import FamilyError, FamilyRowError, InputError, RowError
@@ -22,7 +22,7 @@ class Response(NamedTuple):
     outcomes: tuple[str, ...]  # What a separated row on each side has. "{}" stands for the response's name.
 
 
-def declared_order(y: Any) -> list[Any] | None:
+def declared_order(y: object) -> list[Label] | None:
     """The levels of a pandas category or a Polars Enum."""
     dtype = getattr(y, "dtype", None)
     levels = getattr(dtype, "categories", None)
@@ -35,7 +35,7 @@ def whole_where_possible(values: np.ndarray) -> np.ndarray:
     return values.astype(np.int64) if whole else values
 
 
-def response_of(y: np.ndarray, family: str, positions: np.ndarray, order: Sequence[Any] | None = None) -> Response:
+def response_of(y: np.ndarray, family: str, positions: np.ndarray, order: Sequence[Label] | None = None) -> Response:
     """`positions` gives each row's place in the user's table, for messages. Classes are sorted, or in this `order`."""
     if family == "poisson":
         _require_counts(y, "A Poisson response", positions)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from novikoff.data.labels import Label
 from novikoff.proof.certificate import Certificate
 from novikoff.regression.design import Design
 from novikoff.results import Reportable
@@ -29,15 +29,37 @@ _REMEDIES = {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Separation(Reportable):
-    """Whether the maximum likelihood estimate exists. It does exactly when `kind` is "overlap".
+    """Whether a regression's maximum likelihood estimate exists, and if not, why.
 
-    `coefficients` gives each name "finite", "+inf", "-inf", "undetermined" or "aliased"; or "undecided" if the
-    budget ran out first. The likelihood keeps rising along `direction`. `columns` is a minimal set that, with
-    the intercept, separates the same rows. A multinomial row is separated if some class is ruled out on it.
-
-    `within_rounding` is set if the ties that make it quasi-complete hold only once cells move by a rounding error.
-    `contrast` says what the coefficients are for: the first of the `classes` of the `response` is the reference, and
-    of two the second is the success. `caveat` is set if the model has other parameters, of which nothing is claimed.
+    Attributes
+    ----------
+    kind : str
+        "overlap" if it exists; "quasi-complete" or "complete" if not; "undecided" if the work budget ran out.
+    family, response : str
+        The regression's family, and the name of its response.
+    classes : tuple
+        The response's classes, if it has any. The first is the reference, and of two the second is the success.
+    contrast : str
+        In words, what the coefficients are for.
+    n_rows : int
+        How many rows take part.
+    separated_rows : array
+        The rows that some direction fits ever better. A multinomial row counts once one class is ruled out on it.
+    dropped_rows : array
+        The rows that were dropped for missing cells.
+    coefficients : dict
+        For each name, "finite", "+inf", "-inf", "undetermined" or "aliased"; or "undecided" if the budget ran out
+        first.
+    direction : dict or None
+        A direction in which the likelihood keeps rising.
+    columns, causes : tuple of str
+        A minimal set of columns that, with the intercept, separates the same rows; and that in words.
+    within_rounding : bool
+        Whether the ties that make it quasi-complete hold only once cells move by a rounding error.
+    caveat : str or None
+        Set if the model has other parameters than the mean's, of which nothing is claimed.
+    certificate : dict or None
+        The proof of the kind and the rows, for `verify`.
     """
 
     kind: str
@@ -52,16 +74,17 @@ class Separation(Reportable):
     certificate: Certificate | None = None
     within_rounding: bool = False
     response: str = "y"
-    classes: tuple[Any, ...] = ()
+    classes: tuple[Label, ...] = ()
     contrast: str = ""
     caveat: str | None = None
     _problem: Problem | None = None
     _design: Design | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return super().__getstate__() | {"_design": None}
 
     def headline(self) -> str:
+        """The answer in one sentence."""
         if self.kind == "undecided":
             return "Undecided: the work budget ran out before showing whether the estimate exists."
         rows, (exists, lacks) = counted(self.n_rows, "row"), _OF_THE_MEAN if self.caveat else _OF_THE_ESTIMATE
@@ -71,12 +94,14 @@ class Separation(Reportable):
         return f"{kind}, on {len(self.separated_rows):,} of {rows}: {lacks}."
 
     def explanation(self) -> list[str]:
+        """Sentences on the causes, and on what the claim covers."""
         text = [*filter(None, [self.caveat]), *[_ROUNDING] * self.within_rounding]
         text += [f"Cause: {cause}." for cause in self.causes[:_MOST_LINES]]
         more = len(self.causes) - _MOST_LINES
         return text + [f"There are {more} more in `causes`."] * (more > 0)
 
     def advice(self) -> str:
+        """What to do next."""
         if self.kind == "undecided":
             return "Raise max_work (--max-work) and try again."
         if self.kind == "overlap":

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
+from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from novikoff.data.constraints import Question
@@ -13,6 +14,7 @@ from novikoff.files.writing import replacing
 from novikoff.regression.result import Separation
 from novikoff.report.row_figures import Lines
 from novikoff.report.sections import sections_of
+from novikoff.results import Reportable
 from novikoff.separability.check import problem_of
 from novikoff.separability.scanning import Problem, is_unchanged, survey
 from novikoff.separability.verdict import Verdict
@@ -21,18 +23,34 @@ from novikoff.text import shown
 from novikoff.training.result import Training
 
 
-def save_html(result: Any, path: str | os.PathLike[str], X: Any = None, y: Any = None) -> None:
-    """Write a verdict, a training result, an audit or a diagnosis as a page that works offline."""
+def save_html(result: Reportable, path: str | os.PathLike[str], X: Any = None, y: Any = None) -> None:
+    """Write a result as one page that works offline.
+
+    Parameters
+    ----------
+    result : Verdict, Training, Audit or Separation
+        What to show.
+    X, y
+        The rows again, for a verdict or a training result that no longer has them.
+    """
     write_page(result, path, None, _problem(result, X, y))
 
 
-def figures(result: Any, X: Any = None, y: Any = None) -> dict[str, Any]:
-    """The Plotly figures of a result's page, by name."""
+def figures(result: Reportable, X: Any = None, y: Any = None) -> dict[str, Figure]:
+    """The Plotly figures of a result's page, by name.
+
+    Parameters
+    ----------
+    result : Verdict, Training, Audit or Separation
+        What to show.
+    X, y
+        The rows again, for a verdict or a training result that no longer has them.
+    """
     sections = sections_of(result, _problem(result, X, y), None)
     return {section.name: section.figure for section in sections if section.figure is not None}
 
 
-def write_page(result: Any, path: str | os.PathLike[str], lines: Lines, problem: Problem | None = None) -> None:
+def write_page(result: Reportable, path: str | os.PathLike[str], lines: Lines, problem: Problem | None = None) -> None:
     problem, (headline, *paragraphs) = problem or result._problem, result.summary(lines).splitlines()
     if isinstance(result, Separation):  # Its tables have sections of their own.
         paragraphs = [*result.explanation(), shown(result.contrast), *result.advice().splitlines()]
@@ -46,7 +64,7 @@ def write_page(result: Any, path: str | os.PathLike[str], lines: Lines, problem:
         file.write(page.encode())
 
 
-def _problem(result: Any, X: Any, y: Any) -> Problem | None:
+def _problem(result: Reportable, X: Any, y: Any) -> Problem | None:
     if X is None:
         if result._problem is not None and not is_unchanged(result._problem.table):
             raise InputError("X has changed since this result was worked out, so a picture of it would mislead.")

@@ -51,7 +51,7 @@ def plane_figure(scene: Scene, widest: MaxMargin, lines: Lines) -> go.Figure:
 
 
 def witness_figure(scene: Scene, verdict: Verdict, lines: Lines) -> go.Figure:
-    figure, ends = _canvas(scene), scene.of(verdict.witness_rows)
+    figure, ends = _canvas(scene), scene.of(np.asarray(verdict.witness_rows))
     figure.add_traces(scene.dots(side_names(verdict), lines))
     figure.add_trace(style.rings(ends, "witness rows"))
     if verdict.shared_point is not None:

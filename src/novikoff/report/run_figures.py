@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from novikoff.data.matrices import dense, floats
+from novikoff.data.matrices import Matrix, dense, floats
 from novikoff.report import style
 from novikoff.report.row_figures import Lines, boundary
 from novikoff.report.scene import Scene
@@ -52,7 +52,7 @@ def squeeze_figure(audit: Audit) -> go.Figure:
     return figure.update_layout(xaxis=scale, yaxis=scale)
 
 
-def replay_figure(audit: Audit, X: Any, scene: Scene | None, names: Sequence[str], lines: Lines) -> go.Figure:
+def replay_figure(audit: Audit, X: Matrix, scene: Scene | None, names: Sequence[str], lines: Lines) -> go.Figure:
     """Above, the rows. Below, the plane that holds the old w and the row, in which every angle is true."""
     figure, steps = style.figure("", "", 720 if scene else 460), audit.trace.head(REPLAYED).to_dicts()
     hidden = {"visible": False, "constrain": "domain"}
@@ -108,7 +108,7 @@ def _plane_line(scene: Scene, weights: np.ndarray, colour: str, dash: str) -> go
     return style.line(ends, "", colour, dash, showlegend=False)
 
 
-def _triangle(old: float, step: dict[str, Any]) -> list[go.Scatter]:
+def _triangle(old: float, step: dict[str, float]) -> list[go.Scatter]:
     """Scaled to fit fixed axes: Plotly does not keep two axes to one scale when a frame moves their ranges."""
     angle = np.radians(step["angle_before"] or 90.0)
     w, z = np.array([old, 0.0]), step["row_length"] * np.array([np.cos(angle), np.sin(angle)])
@@ -133,11 +133,11 @@ def _note(step: dict[str, Any], lines: Lines) -> str:
     return f"Update {step['update']}, {named_rows([step['row']], lines)}: {turn}"
 
 
-def _controls(names: list[str]) -> dict[str, Any]:
-    def timing(milliseconds: float) -> dict[str, Any]:
+def _controls(names: list[str]) -> dict[str, object]:
+    def timing(milliseconds: float) -> dict[str, object]:
         return {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}, "mode": "immediate"}
 
-    def button(label: str, frames: Any, milliseconds: float) -> dict[str, Any]:
+    def button(label: str, frames: list[str | None] | None, milliseconds: float) -> dict[str, object]:
         return {"label": label, "method": "animate", "args": [frames, timing(milliseconds) | {"fromcurrent": True}]}
 
     buttons = [button("Play", None, 700), button("Pause", [None], 0)]

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from novikoff.data.constraints import Constraints, join
-from novikoff.data.matrices import dense, floats
+from novikoff.data.matrices import Matrix, dense, floats
 from novikoff.data.table import Block
 from novikoff.report import style
 from novikoff.separability.scanning import Problem
@@ -51,10 +51,10 @@ class Scene:
             self.titles = [first, "main direction across it"]
         self.points = self.place(X)
 
-    def place(self, X: Any) -> np.ndarray:
+    def place(self, X: Matrix) -> np.ndarray:
         return X @ self._axes + self._shift
 
-    def of(self, rows: Any) -> np.ndarray:
+    def of(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         order = np.argsort(self.rows)
         return self.points[order[np.searchsorted(self.rows, rows, sorter=order)]]
 
@@ -91,13 +91,13 @@ def dots(points: np.ndarray, rows: np.ndarray, side: int, name: str, lines: Sequ
     return go.Scatter(x=x, y=y, name=style.text(name), mode="markers", marker=marker, text=labels, hoverinfo="text")
 
 
-def _discriminant(X: Any, mean: np.ndarray, sides: np.ndarray) -> np.ndarray:
+def _discriminant(X: Matrix, mean: np.ndarray, sides: np.ndarray) -> np.ndarray:
     centred = LinearOperator(X.shape, lambda v: X @ v - mean @ v, lambda u: u @ X - mean * u.sum())
     found = lsqr(centred, sides - sides.mean(), iter_lim=200)[0]
     return found if found.any() else np.eye(1, X.shape[1])[0]
 
 
-def _across(X: Any, mean: np.ndarray, normal: np.ndarray) -> np.ndarray:
+def _across(X: Matrix, mean: np.ndarray, normal: np.ndarray) -> np.ndarray:
     """The first principal direction at right angles to the normal, by power iteration."""
     v = np.random.default_rng(0).standard_normal(len(normal))
     for _ in range(30):

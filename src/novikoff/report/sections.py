@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from plotly.graph_objects import Figure
 
 from novikoff.data.plane import Plane
 from novikoff.data.table import MemoryTable
@@ -15,6 +15,7 @@ from novikoff.regression.result import Separation
 from novikoff.report import row_figures, run_figures
 from novikoff.report.row_figures import Lines, side_names
 from novikoff.report.scene import Scene
+from novikoff.results import Reportable
 from novikoff.separability.budget import MAX_WORK, Budget
 from novikoff.separability.check import decide
 from novikoff.separability.classes import pair_verdicts
@@ -34,18 +35,18 @@ class Section:
     name: str
     title: str
     text: str = ""
-    figure: Any = None
+    figure: Figure | None = None
     table: list[list[str]] | None = None
 
 
-def sections_of(result: Any, problem: Problem | None, lines: Lines) -> Iterator[Section]:
+def sections_of(result: Reportable, problem: Problem | None, lines: Lines) -> Iterator[Section]:
     if isinstance(result, Separation):
         yield from _separation(result, problem, lines)
     elif isinstance(result, Verdict):
         yield from _verdict(result, problem, lines)
     elif isinstance(result, Audit):
         yield from _audit(result, problem, lines)
-    else:
+    elif isinstance(result, Training):
         yield from _training(result, problem, lines)
 
 
@@ -69,10 +70,10 @@ def _verdict(verdict: Verdict, problem: Problem | None, lines: Lines) -> Iterato
         yield Section("pairs", "Every pair of classes", table=pairs.cells(lines))
         for pair in sorted(pairs.values(), key=lambda pair: bool(pair.separable))[:_MOST_PAIRS_DRAWN]:
             title = " against ".join(side_names(pair))
-            yield from _rows(pair, pair._problem, lines, f"rows: {title}", title)
+            yield from _rows(pair, pair._problem or problem, lines, f"rows: {title}", title)
 
 
-def _rows(verdict: Verdict, problem: Any, lines: Lines, name: str, title: str) -> Iterator[Section]:
+def _rows(verdict: Verdict, problem: Problem, lines: Lines, name: str, title: str) -> Iterator[Section]:
     if verdict.witness_rows is not None:
         scene = Scene(problem, verdict.witness_rows)
         text = "The star is a weighted average of the ringed rows of either class: no plane can have it on both sides."

@@ -1,8 +1,9 @@
 """What all figures share."""
 
 import html
-from typing import Any
+from collections.abc import Collection
 
+import numpy as np
 import plotly.graph_objects as go
 
 from novikoff.text import shown
@@ -12,7 +13,7 @@ BLUE, ORANGE, GREEN, RED, PINK, INK, GREY = "#0072B2", "#E69F00", "#009E73", "#D
 SIDES = ((BLUE, "circle"), (ORANGE, "triangle-up"))
 
 
-def text(value: Any, most: int = 40) -> str:
+def text(value: object, most: int = 40) -> str:
     """A user's words, so that Plotly reads no tag, template or formula in them."""
     words = shown(value)
     words = words if len(words) <= most else words[: most - 1] + "…"
@@ -34,18 +35,20 @@ def figure(x_title: str, y_title: str, height: int = 440) -> go.Figure:
     )
 
 
-def line(points: Any, name: str, colour: str, dash: str = "solid", width: float = 2, **more: Any) -> go.Scatter:
+def line(
+    points: Collection, name: str, colour: str, dash: str = "solid", width: float = 2, **more: object
+) -> go.Scatter:
     x, y = zip(*points, strict=True) if len(points) else ((), ())
     style = {"color": colour, "dash": dash, "width": width}
     return go.Scatter(x=x, y=y, name=name, line=style, **{"mode": "lines", "hoverinfo": "skip"} | more)
 
 
-def arrow(start: Any, end: Any, name: str, colour: str, **more: Any) -> go.Scatter:
+def arrow(start: np.ndarray, end: np.ndarray, name: str, colour: str, **more: object) -> go.Scatter:
     head = {"symbol": "arrow", "angleref": "previous", "size": [0, 14], "color": colour, "opacity": 1}
-    return line([start, end], name, colour, width=3, mode="lines+markers", marker=head, **more)
+    return line([start, end], name, colour, "solid", 3, mode="lines+markers", marker=head, **more)
 
 
-def rings(points: Any, name: str, colour: str = INK, **more: Any) -> go.Scatter:
+def rings(points: np.ndarray, name: str, colour: str = INK, **more: object) -> go.Scatter:
     marker = {"symbol": "circle-open", "size": 15, "color": colour, "line": {"width": 1.5}}
     return go.Scatter(
         x=points[:, 0], y=points[:, 1], name=name, mode="markers", marker=marker, hoverinfo="skip", **more

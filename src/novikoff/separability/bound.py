@@ -22,11 +22,24 @@ from novikoff.text import large
 
 @dataclass(frozen=True, repr=False, eq=False)
 class MistakeBound(Printable):
-    """The rule makes at most `bound` = (`radius` / `margin`)² updates, in any order of the rows.
+    """The most updates that the rule can make, in any order of the rows.
 
-    `margin` is the theorem's γ, which counts the bias in the norm. The best γ is proved to lie between
-    `margin` and `margin_upper`. `direction` is the unit vector w*, with the bias last if there is one.
     Rows that are not proved separable have a margin of 0, an infinite bound and no direction.
+
+    Attributes
+    ----------
+    radius : float
+        R, the length of the longest row with its x0.
+    margin, margin_upper : float
+        The theorem's γ, which counts the bias in the norm. The best γ is proved to lie between the two.
+    bound : float
+        (R / γ)².
+    direction : array or None
+        The unit vector w*, with the bias last if there is one.
+    verdict : Verdict
+        Whether the rows are separable.
+    asked_margin : float
+        If the rule demands a margin m, the bound is (R² + 2m) / γ².
     """
 
     radius: float
@@ -35,7 +48,7 @@ class MistakeBound(Printable):
     bound: float
     direction: np.ndarray | None
     verdict: Verdict
-    asked_margin: float = 0.0  # If the rule demands a margin m, the bound is (R² + 2m) / γ².
+    asked_margin: float = 0.0
 
     @property
     def normalised_margin(self) -> float:
@@ -43,6 +56,7 @@ class MistakeBound(Printable):
         return self.margin / self.radius if self.margin else 0.0
 
     def headline(self) -> str:
+        """The answer in one sentence."""
         if self.direction is None:
             return "The margin was not found within the work budget. Raise max_work (--max-work) to get it."
         formula = f"(R² + 2 × {self.asked_margin:g})/γ²" if self.asked_margin else "(R/γ)²"

@@ -1,7 +1,5 @@
 """Decide whether labelled rows are linearly separable."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
@@ -48,19 +46,19 @@ def _overlapping_pair(problem: Problem, budget: Budget) -> Witness | None:
     return None
 
 
-def require_two_classes(classes: Any) -> None:
+def require_two_classes(classes: np.ndarray) -> None:
     if len(classes) < 2:
         raise InputError(f"Every row has the label {shown(classes[0])}: one class, and two are needed.")
 
 
-def class_position(label: Any, classes: Any) -> int:
+def class_position(label: object, classes: np.ndarray) -> int:
     position = find_class(label, list(plain(classes)))
     if position is None:
         raise InputError(f"No row has the label {shown(label)}. The classes are {listed(classes)}.")
     return position
 
 
-def problem_of(table: Table, fit_intercept: bool, positive: Any = None) -> Problem:
+def problem_of(table: Table, fit_intercept: bool, positive: object = None) -> Problem:
     require_two_classes(table.classes)
     sides = tuple(range(len(table.classes)))
     if positive is not None:

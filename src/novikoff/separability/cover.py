@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.special import bdtr
 
 from novikoff.data.matrices import Matrix, dense, floats, used_columns
 from novikoff.separability.scanning import Problem
@@ -16,8 +17,6 @@ def chance(n_rows: int, rank: int) -> float:
         return 1.0
     if rank == 0 or (n_rows + 1) / 2 - rank > (3.5 * n_rows) ** 0.5:  # Negligible, by Hoeffding's inequality.
         return 0.0
-    from scipy.special import bdtr
-
     return float(bdtr(rank - 1, n_rows - 1, 0.5))
 
 

@@ -9,12 +9,12 @@ from novikoff.data import exact
 from novikoff.separability.budget import Budget
 
 
-def nearest_mix_exactly(
+def nearest_combination_exactly(
     rows: np.ndarray, target: np.ndarray, start: list[int], budget: Budget
 ) -> tuple[dict[int, Fraction], np.ndarray]:
-    """The positive weights of the mix nearest to the target, and a whole multiple of the residual.
+    """The positive weights of the combination nearest to the target, and a whole multiple of the residual.
 
-    Rows and target are Python integers. `start` is a guess at the rows that the mix needs.
+    Rows and target are Python integers. `start` is a guess at the rows that the combination needs.
     """
     all_rows, wanted = exact.as_flint(rows), exact.as_flint(target[:, None])
     words = 1 + int(np.abs(rows).max(initial=0)).bit_length() / 32
@@ -30,22 +30,22 @@ def nearest_mix_exactly(
         return [Fraction(int(weight), int(below)) for weight in above.entries()], residual
 
     kept = [start[place] for place in exact.null_space(rows[start].T)[0]] if start else []
-    mix, residual = least_squares(kept)
-    while any(weight <= 0 for weight in mix):
-        kept = [row for row, weight in zip(kept, mix, strict=True) if weight > 0]
-        mix, residual = least_squares(kept)
+    duals, residual = least_squares(kept)
+    while any(weight <= 0 for weight in duals):
+        kept = [row for row, weight in zip(kept, duals, strict=True) if weight > 0]
+        duals, residual = least_squares(kept)
     while True:
         gains = (all_rows * exact.as_flint(residual[:, None])).entries()
         mistakes = [row for row, gain in enumerate(gains) if gain > 0]
         if not mistakes:
-            return dict(zip(kept, mix, strict=True)), exact.lowest_terms(residual)
+            return dict(zip(kept, duals, strict=True)), exact.lowest_terms(residual)
         kept.append(max(mistakes, key=lambda row: math.log2(int(gains[row])) - bits[row]))
-        mix.append(Fraction(0))
+        duals.append(Fraction(0))
         trial, residual = least_squares(kept)
         while any(weight <= 0 for weight in trial):
-            share = min(old / (old - new) for old, new in zip(mix, trial, strict=True) if new <= 0)
-            mix = [old + share * (new - old) for old, new in zip(mix, trial, strict=True)]
-            kept = [row for row, weight in zip(kept, mix, strict=True) if weight > 0]
-            mix = [weight for weight in mix if weight > 0]
+            share = min(old / (old - new) for old, new in zip(duals, trial, strict=True) if new <= 0)
+            duals = [old + share * (new - old) for old, new in zip(duals, trial, strict=True)]
+            kept = [row for row, weight in zip(kept, duals, strict=True) if weight > 0]
+            duals = [weight for weight in duals if weight > 0]
             trial, residual = least_squares(kept)
-        mix = trial
+        duals = trial

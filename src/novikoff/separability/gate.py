@@ -21,7 +21,17 @@ from novikoff.text import shown
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ThresholdGate(Printable):
-    """A row is positive exactly when weights . x >= threshold."""
+    """A row is positive exactly when weights . x >= threshold.
+
+    Attributes
+    ----------
+    weights, threshold
+        Whole numbers.
+    feature_names : tuple of str or None
+        The columns' names, if they came with any.
+    certificate : dict
+        The proof that this gate gets every row right.
+    """
 
     weights: tuple[int, ...]
     threshold: int

@@ -35,9 +35,9 @@ class Vectors(NamedTuple):
 class Geometry:
     """A cell x appears as (x * unit - centre) * stretch. Units are powers of two that prevent overflow."""
 
-    def __init__(self, pool: Constraints, question: Question, goal: Goal, free_bias: float = _FREE_BIAS) -> None:
-        self.pool, self.question, self.goal = pool, question, goal
-        self._rows, (n_rows, n_columns) = as_rows(floats(pool.X)), pool.X.shape
+    def __init__(self, working: Constraints, question: Question, goal: Goal, free_bias: float = _FREE_BIAS) -> None:
+        self.working, self.question, self.goal = working, question, goal
+        self._rows, (n_rows, n_columns) = as_rows(floats(working.X)), working.X.shape
         largest, means, counts, squares = np.zeros((4, n_columns))
         loops.measure_columns(self._rows, n_rows, largest, means, counts)
         self.axes = np.ones((3, n_columns))
@@ -60,8 +60,8 @@ class Geometry:
             self.level = float(np.sqrt(squares.sum() / n_rows)) or 1.0
             self.bias *= self.unit[0] if goal is Goal.THEOREM_MARGIN else free_bias * self.level
         self.n_nonzero = int(counts.sum())
-        full = isinstance(pool.X, np.ndarray) and question.n_sides == 2
-        self.keep_zeros = full and (pool.X.size < 2**16 or self.n_nonzero > 0.3 * pool.X.size)
+        full = isinstance(working.X, np.ndarray) and question.n_sides == 2
+        self.keep_zeros = full and (working.X.size < 2**16 or self.n_nonzero > 0.3 * working.X.size)
         self.columns = np.arange(n_columns) if self.keep_zeros else np.flatnonzero(counts)
         self.drop_hint()
 
@@ -71,10 +71,10 @@ class Geometry:
         A plane over these rows is still a plane over the columns. But the rows that matter all lie close to the old
         plane, and spreading them out along its normal saves the solver most of its steps.
         """
-        pool = self.pool
+        working = self.working
         with np.errstate(all="ignore"):
-            scores = scores_of(floats(pool.X), plane.rounded[:, :-1], plane.rounded[:, -1])
-            margins = self.question.contrast(scores, np.arange(len(scores)), pool.own, pool.rival)
+            scores = scores_of(floats(working.X), plane.rounded[:, :-1], plane.rounded[:, -1])
+            margins = self.question.contrast(scores, np.arange(len(scores)), working.own, working.rival)
             middle = len(margins) // 2
             factor = np.sqrt(len(self.columns) + 1) / np.partition(abs(margins), middle)[middle]  # A typical |z|.
             weights = factor * plane.rounded / np.append(self.unit, 1.0)
@@ -92,23 +92,23 @@ class Geometry:
 
     def zoom(self, places: np.ndarray) -> None:
         """Fit the axes to a few rows, whose differences outliers may have pushed below rounding."""
-        cells = dense(floats(self.pool.X[places])[:, self.columns]) * self.unit[self.columns]
-        movable = (self.counts[self.columns] == len(self.pool.ids)) | self.keep_zeros
+        cells = dense(floats(self.working.X[places])[:, self.columns]) * self.unit[self.columns]
+        movable = (self.counts[self.columns] == len(self.working.ids)) | self.keep_zeros
         centre = np.median(cells, axis=0) * (movable & self.question.fit_intercept)
         deviations = np.abs(cells - centre)
         typical = np.ma.median(np.ma.masked_equal(deviations, 0.0), axis=0).filled(1.0)
         self.centre[self.columns], self.stretch[self.columns] = centre, 1 / np.maximum(typical, 1e-140)
 
     def vectors(self, level: float | None = None) -> Vectors:
-        pool, block = self.pool, len(self.columns) + 1
-        n_rows, width = len(pool.ids), self.question.n_vectors * block + 1 + self.hinted
-        slots = np.zeros(pool.X.shape[1] + 2, np.int64)
+        working, block = self.working, len(self.columns) + 1
+        n_rows, width = len(working.ids), self.question.n_vectors * block + 1 + self.hinted
+        slots = np.zeros(working.X.shape[1] + 2, np.int64)
         slots[self.columns], slots[-2], slots[-1] = np.arange(block - 1), block - 1, width - 1
         blocks = np.empty((n_rows, 2), np.int64)
         if self.question.n_sides == 2:
-            blocks[:, 0], blocks[:, 1] = -pool.rival, -pool.own
+            blocks[:, 0], blocks[:, 1] = -working.rival, -working.own
         else:
-            blocks[:, 0], blocks[:, 1] = pool.own * block, pool.rival * block
+            blocks[:, 0], blocks[:, 1] = working.own * block, working.rival * block
         copies = min(2, self.question.n_vectors)
         room = n_rows * width if self.keep_zeros else copies * (self.n_nonzero + n_rows) + 2 * n_rows
         data, indices = np.empty(room + 1), np.empty(room + 1, np.uint32)
@@ -123,7 +123,7 @@ class Geometry:
     def weights(self, w: np.ndarray) -> np.ndarray:
         """A plane over the solver's vectors as weights over the user's columns, scaled to stay finite."""
         blocks = w[: self.question.n_vectors * (len(self.columns) + 1)].reshape(self.question.n_vectors, -1)
-        weights = np.zeros((len(blocks), self.pool.X.shape[1] + 1))
+        weights = np.zeros((len(blocks), self.working.X.shape[1] + 1))
         slopes = blocks[:, :-1] * self.stretch[self.columns] * (self.counts[self.columns] > 0)
         weights[:, self.columns] = slopes
         weights[:, -1] = blocks[:, -1] * self.bias - slopes @ self.centre[self.columns]

@@ -20,7 +20,13 @@ from novikoff.text import counted
 
 
 class Labellings(Printable):
-    """`separable` and `undecided` have one entry per labelling. Indexing gives its full verdict."""
+    """The answers for many labellings. Indexing gives one labelling's full verdict.
+
+    Attributes
+    ----------
+    separable, undecided : array of bool
+        One entry for each labelling.
+    """
 
     def __init__(
         self, cells: FeatureMatrix, classes: np.ndarray, sides: np.ndarray, question: Question, work: float

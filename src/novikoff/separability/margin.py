@@ -20,10 +20,19 @@ from novikoff.text import named_rows
 
 @dataclass(frozen=True, repr=False, eq=False)
 class MaxMargin(Printable):
-    """The plane that is farthest from its nearest row, scaled so that the support rows score +1 or -1.
+    """The plane that is farthest from its nearest row.
 
-    `margin` is that distance, proved from below, and no plane has more than `margin_upper`. It leaves the
-    bias out of the norm, so it is not the theorem's γ.
+    Attributes
+    ----------
+    coef, intercept
+        The plane, scaled so that the support rows score +1 or -1.
+    margin, margin_upper : float
+        That distance, proved from below, and what no plane exceeds. It leaves the bias out of the norm, so it is not
+        the theorem's γ.
+    support_rows : array
+        The rows on which the plane rests.
+    verdict : Verdict
+        The proof that this plane separates.
     """
 
     coef: np.ndarray

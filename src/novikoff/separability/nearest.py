@@ -1,4 +1,4 @@
-"""Drive the floating-point loops that find the mix of rows nearest to a target."""
+"""Drive the floating-point loops that find the combination of rows nearest to a target."""
 
 import math
 from collections.abc import Iterator
@@ -18,12 +18,14 @@ _MOST_FACTOR_CELLS = 2**28
 
 class Nearest(NamedTuple):
     kept: np.ndarray
-    mix: np.ndarray
+    duals: np.ndarray
     residual: np.ndarray
 
 
-def nearest_mix(vectors: Vectors, target: np.ndarray, enough: float, budget: Budget, slack: float = 0.0) -> Nearest:
-    """The non-negative mix nearest to a target of length 1. See `active_set.correct` for `enough` and `slack`."""
+def nearest_combination(
+    vectors: Vectors, target: np.ndarray, enough: float, budget: Budget, slack: float = 0.0
+) -> Nearest:
+    """The non-negative combination nearest to a target of length 1. `active_set.correct` explains the rest."""
     n_rows, width = len(vectors.lengths), vectors.width
     most = min(n_rows, width) + 1
     factors = _factors(min(most, max(64, 2**20 // width)), width)
@@ -47,10 +49,10 @@ def nearest_mix(vectors: Vectors, target: np.ndarray, enough: float, budget: Bud
 def _factors(capacity: int, width: int) -> active_set.Factors:
     if capacity * width > _MOST_FACTOR_CELLS:
         raise BudgetSpent
-    mix, trial, projection = np.zeros((3, capacity))
+    duals, trial, projection = np.zeros((3, capacity))
     kept, size = np.zeros(capacity, np.int64), np.zeros(1, np.int64)
     Q, R = padded_zeros(capacity, width), padded_zeros(capacity, capacity + 17)
-    return active_set.Factors(size, kept, mix, trial, Q, R, projection, padded_zeros(width))
+    return active_set.Factors(size, kept, duals, trial, Q, R, projection, padded_zeros(width))
 
 
 def _grown(old: active_set.Factors, capacity: int, width: int) -> active_set.Factors:
@@ -60,18 +62,18 @@ def _grown(old: active_set.Factors, capacity: int, width: int) -> active_set.Fac
     return new
 
 
-def relaxations(
+def hildreth_passes(
     vectors: Vectors, budget: Budget, cap: float = np.inf
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float, float]]:
-    """Hildreth's passes, which need no factors. Yields the mix, the plane, its worst shortfall and the work."""
+    """Hildreth's passes, which need no factors. Yields the combination, the plane, its worst shortfall and the work."""
     n_rows, random = len(vectors.lengths), np.random.default_rng(0)
-    mix, w, work = np.zeros(n_rows), padded_zeros(vectors.width)[: vectors.width], 0.0
+    duals, w, work = np.zeros(n_rows), padded_zeros(vectors.width)[: vectors.width], 0.0
     while True:
-        shortfall = relax(vectors.rows, random.permutation(n_rows), vectors.levels, cap, mix, w)
-        yield mix, w, shortfall, work
-        busy = np.flatnonzero(mix)  # The other rows are seldom mistakes, so they are visited less often.
+        shortfall = relax(vectors.rows, random.permutation(n_rows), vectors.levels, cap, duals, w)
+        yield duals, w, shortfall, work
+        busy = np.flatnonzero(duals)  # The other rows are seldom mistakes, so they are visited less often.
         for _ in range(4):
-            relax(vectors.rows, random.permutation(busy), vectors.levels, cap, mix, w)
+            relax(vectors.rows, random.permutation(busy), vectors.levels, cap, duals, w)
         cost = 8 * vectors.n_stored * (1 + 4 * len(busy) / n_rows)
         budget.spend(cost)
         work += cost

@@ -16,10 +16,10 @@ from novikoff.progress import report
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Geometry, Goal
-from novikoff.separability.nearest import relaxations
+from novikoff.separability.nearest import hildreth_passes
 from novikoff.separability.proposals import Separator, Witness
 from novikoff.separability.scanning import Problem
-from novikoff.separability.solver import pool_size, solve
+from novikoff.separability.solver import solve, working_set_size
 from novikoff.separability.verdict import Verdict, frozen, verdict_of
 from novikoff.text import counted, named_rows
 
@@ -28,8 +28,19 @@ _EXCHANGES = 20
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Removal(Printable):
-    """At least `lower` rows must go, since no two `witnesses` share a row. Removing `rows` is enough, as the
-    verdict `rest` proves, and there are `upper` of them."""
+    """A bracket on the fewest rows whose removal leaves the rest separable.
+
+    Attributes
+    ----------
+    lower, upper : int
+        At least `lower` rows must go, and `upper` are enough.
+    rows : array
+        The `upper` rows that are enough.
+    witnesses : tuple of arrays
+        `lower` sets of rows that cannot be separated, of which no two share a row.
+    rest : Verdict
+        The proof that the other rows are separable. To verify it, give `left_out=rows`.
+    """
 
     lower: int
     upper: int
@@ -64,9 +75,9 @@ class _Search:
         self.separator = Separator(plane, self._nearest(self.removed))
 
     def _nearest(self, absent: np.ndarray) -> Constraints:
-        """The rows that the plane fits worst make the best pool."""
+        """The rows that the plane fits worst make the best working set."""
         present = self.by_margin[~absent[self.row_of[self.by_margin]]]
-        return self.all.take(present[: pool_size(self.problem)])
+        return self.all.take(present[: working_set_size(self.problem)])
 
     def _solve(self, absent: np.ndarray, budget: Budget) -> Separator | Witness:
         problem = replace(self.problem, skipped=np.flatnonzero(absent))
@@ -116,7 +127,7 @@ class _Search:
         fewest = self.removed.sum()
         for cap in 0.1, 1.0, 3.0, 10.0, 30.0:
             geometry = Geometry(fitted, self.problem.question, Goal.ANY_PLANE)
-            *_, (_, w, _, _) = islice(relaxations(geometry.vectors(), budget, cap), 40)
+            *_, (_, w, _, _) = islice(hildreth_passes(geometry.vectors(), budget, cap), 40)
             self._adopt(Plane(geometry.weights(w), self.problem.question))
             if self.removed.sum() < fewest:
                 fewest, best = self.removed.sum(), self.separator.plane

@@ -1,7 +1,7 @@
-"""The one solver: solve for a pool of rows, scan all rows for the worst mistakes, add them, and repeat.
+"""The one solver: solve for a working set of rows, scan all rows for the worst mistakes, add them, and repeat.
 
-A witness found in the pool is a witness for the table. A plane stands once a scan proves it on every row.
-The pool only grows, so the search ends.
+A witness found in the working set is a witness for the table. A plane stands once a scan proves it on every row.
+The working set only grows, so the search ends.
 """
 
 import math
@@ -19,57 +19,59 @@ from novikoff.separability.proposals import MOST_HINTED_UNKNOWNS, Separator, Stu
 _ROUND_OVERHEAD = 2e6
 
 
-def pool_size(problem: ConstraintSet) -> int:
+def working_set_size(problem: ConstraintSet) -> int:
     """A plane that fits m random rows of n errs on about n d / m others, so sqrt(n d) balances the two."""
     n_unknowns = problem.question.n_unknowns(problem.n_columns)
     size = int(math.sqrt(problem.n_constraints * n_unknowns)) + 2 * n_unknowns + 64
     return 2 * problem.n_constraints if 3 * size > problem.n_constraints else size
 
 
-def _hinted_pool_size(problem: ConstraintSet) -> int:
-    """Hints make later rounds cheap, so it pays to start small. A round reads its pool some forty times."""
-    size, n_constraints = pool_size(problem), problem.n_constraints
+def _hinted_size(problem: ConstraintSet) -> int:
+    """Hints make later rounds cheap, so it pays to start small. A round reads its working set some forty times."""
+    size, n_constraints = working_set_size(problem), problem.n_constraints
     n_unknowns = problem.question.n_unknowns(problem.n_columns)
     if n_unknowns > MOST_HINTED_UNKNOWNS or n_constraints * n_unknowns < 2**18 or n_constraints < 5 * n_unknowns:
         return size
     return min(size, n_constraints // 40 + n_unknowns // 2 + 64)
 
 
-def solve(problem: ConstraintSet, goal: Goal, budget: Budget, pool: Constraints | None = None) -> Witness | Separator:
-    question, size = problem.question, (_hinted_pool_size if goal is Goal.ANY_PLANE else pool_size)(problem)
+def solve(
+    problem: ConstraintSet, goal: Goal, budget: Budget, working: Constraints | None = None
+) -> Witness | Separator:
+    question, size = problem.question, (_hinted_size if goal is Goal.ANY_PLANE else working_set_size)(problem)
     if question.n_sides > 2:  # Most rivals never matter, and each would hold a copy of its row.
         size = min(size, max(problem.n_constraints // (question.n_sides - 1), 2**20 // problem.n_columns))
-    pool = problem.sample(size) if pool is None else pool
-    if len(pool.ids) == 0:  # The sample missed a rare class, or no row takes part.
+    working = problem.sample(size) if working is None else working
+    if len(working.ids) == 0:  # The sample missed a rare class, or no row takes part.
         nothing = Plane.zero(question, problem.n_columns)
-        if len((pool := problem.worst(nothing, 0.0, size).constraints).ids) == 0:
-            return Separator(nothing, pool)
+        if len((working := problem.worst(nothing, 0.0, size).constraints).ids) == 0:
+            return Separator(nothing, working)
     hint = None
     while True:
         budget.spend(_ROUND_OVERHEAD + 10 * problem.n_constraints)
-        answer = propose(pool, question, goal, budget, hint)
+        answer = propose(working, question, goal, budget, hint)
         if isinstance(answer, Stuck):
-            answer = settle(pool, answer, question, goal, budget)
+            answer = settle(working, answer, question, goal, budget)
         while isinstance(answer, Separator):
             worst = problem.worst(answer.plane, answer.level, size)
             if not worst.failed:
                 return answer._replace(floor=max(worst.floor, answer.level))
-            if worst.constraints.ids[worst.margins.argmin()] not in pool.ids:
-                pool, hint = pool.plus(worst.constraints), answer.plane
+            if worst.constraints.ids[worst.margins.argmin()] not in working.ids:
+                working, hint = working.plus(worst.constraints), answer.plane
                 break
-            answer = settle(pool, answer, question, goal, budget)
+            answer = settle(working, answer, question, goal, budget)
         if isinstance(answer, Witness):
             return answer
 
 
 def settle(
-    pool: Constraints, answer: Separator | Stuck, question: Question, goal: Goal, budget: Budget
+    working: Constraints, answer: Separator | Stuck, question: Question, goal: Goal, budget: Budget
 ) -> Witness | Separator:
-    """Carry on from a floating-point answer, in exact arithmetic, until one is proved for the whole pool."""
-    few = answer.support if len(answer.support.ids) else pool.take([0])
+    """Carry on from a floating-point answer, in exact arithmetic, until one is proved for the whole working set."""
+    few = answer.support if len(answer.support.ids) else working.take([0])
     while True:
         if isinstance(answer, Separator):
-            mistakes = pool.take(answer.plane.signs(pool, answer.level) <= 0)
+            mistakes = working.take(answer.plane.signs(working, answer.level) <= 0)
             if len(mistakes.ids) == 0:
                 return answer
             order = np.argsort(answer.plane.enclose(mistakes)[0])

@@ -8,7 +8,7 @@ import numpy as np
 
 from novikoff.data import exact
 from novikoff.data.constraints import Question, ids_of
-from novikoff.data.labels import plain
+from novikoff.data.labels import Label, plain
 from novikoff.data.matrices import floats
 from novikoff.data.table import LEFT_OUT
 from novikoff.proof.certificate import Certificate, certify, store_ids, store_numbers
@@ -21,37 +21,81 @@ from novikoff.text import counted, listed, named_rows, shown
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Verdict(Reportable):
-    """`separable` is True with a plane, False with a witness, or None if the work budget ran out.
+    """Whether a plane separates the classes, with the proof.
 
-    For two sides `coef` is a vector, `intercept` a float, and the positive side is the last of `sides`.
-    For more, both have one entry per side and the highest score wins.
+    Attributes
+    ----------
+    separable : bool or None
+        True with a plane, False with a witness, or None if the work budget ran out.
+    n_rows, n_columns : int
+        The size of the table, without any rows that take no part.
+    classes, sides : tuple
+        The classes, and those on each side. Of two sides, the last is the positive one.
+    feature_names : tuple of str or None
+        The columns' names, if they came with any.
+    label : str or None
+        The name of the labels' column, if it came with one.
+    fit_intercept : bool
+        Whether the plane may miss the origin.
+    n_scans : int
+        How often the table had been read by the end.
+    certificate : dict or None
+        The proof, for `verify`. There is none if it is undecided, or if only one side has rows.
+    coef, intercept
+        The plane: a vector and a float for two sides. For more, each has one entry per side, and the highest score
+        wins.
+    margin_is_tiny : bool
+        Whether the margin is as small as rounding. Then only the certificate's exact weights are sure to separate.
+    witness_rows, witness_weights : array or None
+        Rows that cannot be separated, and weights under which their signed vectors sum to zero.
+    shared_point : array or None
+        A point in both classes' hulls, if the witness holds two sides and there is an intercept.
+    cover_chance, rank
+        The chance that random labels would be separable, and the rank of the rows with x0. Both are None if that chance
+        is negligible.
     """
 
     separable: bool | None
     n_rows: int
     n_columns: int
-    classes: tuple[Any, ...]
-    sides: tuple[tuple[Any, ...], ...]  # The classes on each side.
+    classes: tuple[Label, ...]
+    sides: tuple[tuple[Label, ...], ...]
     feature_names: tuple[str, ...] | None
     fit_intercept: bool
     n_scans: int
     certificate: Certificate | None = None
     coef: Any = None
     intercept: Any = None
-    margin_is_tiny: bool = False  # Then only the certificate's exact weights are sure to separate.
+    margin_is_tiny: bool = False
     witness_rows: np.ndarray | None = None
     witness_weights: np.ndarray | None = None
-    shared_point: np.ndarray | None = None  # In both hulls, if the witness holds two sides and there is a bias.
-    rank: int | None = None  # Of the rows with x0, where `cover_chance` is given.
-    cover_chance: float | None = None  # That random labels would be separable, unless it is negligible.
-    label: str | None = None  # The name of the labels' column, if it came with one.
+    shared_point: np.ndarray | None = None
+    rank: int | None = None
+    cover_chance: float | None = None
+    label: str | None = None
     _problem: Problem | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        """Where the certificate's weights are just `coef` and `intercept`, a pickle holds them once."""
+        if self.separable and self.certificate and self.certificate["weights"] == self._stored_weights():
+            return super().__getstate__() | {"certificate": self.certificate | {"weights": None}}
+        return super().__getstate__()
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        if self.separable and self.certificate and self.certificate["weights"] is None:
+            self.certificate["weights"] = self._stored_weights()
+
+    def _stored_weights(self) -> list[list[float]]:
+        return np.column_stack([np.atleast_2d(self.coef), self.intercept]).tolist()
 
     @property
     def word(self) -> str:
+        """One of "separable", "inseparable" and "undecided"."""
         return {True: "separable", False: "inseparable", None: "undecided"}[self.separable]
 
     def headline(self) -> str:
+        """The answer in one sentence."""
         plane = "plane" if self.fit_intercept else "plane through the origin"
         if len(self.sides) > 2:
             subject, task = "set of linear scores", f"ranks the right one of {len(self.sides)} classes first"
@@ -69,6 +113,7 @@ class Verdict(Reportable):
         return "\n".join([self.headline(), *label, *self.details(lines)])
 
     def details(self, lines: Sequence[int] | None = None) -> list[str]:
+        """The sentences that follow the headline."""
         if self.separable is None:
             return ["Raise max_work (--max-work) and try again."]
         if self.witness_rows is not None:
@@ -81,6 +126,7 @@ class Verdict(Reportable):
         return [*self.cautions(), "Next: the mistake bound says how long a perceptron can take on these rows."]
 
     def cautions(self) -> list[str]:
+        """Sentences on how much the verdict means."""
         text = []
         if self.margin_is_tiny:
             text.append(

@@ -37,11 +37,28 @@ class Cycle:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Reportable):
-    """`holds` is True if every step held at every update, False if one failed, and None if the steps that need no
-    w* held but the rows are not proved separable.
+    """The convergence proof, checked at every update of a run.
 
-    `margin` and the `trace`, a Polars table, are normalised: every row is divided by `radius`. The trace has the
-    first 200 updates, the last, any that failed first, and an even spread of at most 2,000 others.
+    Attributes
+    ----------
+    holds : bool or None
+        True if every step held, False if one failed, and None if those that need no w* held but the rows are not proved
+        separable.
+    failed_step, failed_update
+        The first step that failed, and at which update.
+    converged : bool
+        Whether the rule made a clean pass.
+    n_updates, mistakes
+        The updates in all, and in each pass.
+    radius, margin, bound : float
+        R; γ once every row is divided by R; and 1/γ².
+    trace : Polars data frame
+        The first 200 updates, the last, any that failed first, and an even spread of at most 2,000 others, with every
+        row divided by R.
+    cycle : Cycle or None
+        If the weights repeat: every `n_updates` and `n_passes`, from `weights`, on `rows`.
+    best : MistakeBound
+        The bound for the best w*, with the verdict.
     """
 
     holds: bool | None
@@ -55,11 +72,12 @@ class Audit(Reportable):
     bound: float
     trace: Any
     cycle: Cycle | None
-    best: MistakeBound  # For the best w*, with the verdict.
+    best: MistakeBound
     _first_updates: Any = None
     _problem: Problem | None = None
 
     def headline(self) -> str:
+        """The answer in one sentence."""
         updates = counted(self.n_updates, "update")
         if self.holds is False:
             where = f" at update {self.failed_update:,}" if self.failed_update else ""

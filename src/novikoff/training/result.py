@@ -29,25 +29,47 @@ UNFINISHED = ("max_iter", "stalled", "undecided")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Training(Reportable):
-    """`n_updates` and `mistakes` (per pass) count the rule's own updates, never corrective steps."""
+    """How a run of the rule ended.
+
+    Attributes
+    ----------
+    stop_reason : str
+        As an estimator's `stop_reason_`.
+    n_updates, mistakes
+        The rule's own updates, in all and in each pass. Corrective steps are not counted.
+    kept : str
+        Which weights the model has: "last", "averaged", "voted", "pocket" or "corrected".
+    settings
+        The options that the run had.
+    theorem_applies : bool
+        False under a penalty, a kernel, row weights or starting weights.
+    verdict : Verdict, VerdictTable or None
+        The proof, if the solver was asked. Under "ovr" there is one for each class.
+    bounds : tuple of MistakeBound
+        The theorem's bound, or one for each class under "ovr", where the command line has worked it out.
+    mixed : bool
+        Whether it was trained by iterative parameter mixing, for which the bound is on passes.
+    """
 
     stop_reason: str
     n_updates: int
     mistakes: np.ndarray
     kept: str
     settings: Settings
-    theorem_applies: bool  # A penalty, row weights or starting weights void it.
+    theorem_applies: bool
     verdict: Verdict | VerdictTable | None = None
-    bounds: tuple[MistakeBound, ...] = ()  # One for each group of vectors, once they have been asked for.
-    mixed: bool = False  # Trained by iterative parameter mixing, where the bound is on passes.
+    bounds: tuple[MistakeBound, ...] = ()
+    mixed: bool = False
     _problem: Problem | None = None
 
     @property
     def converged(self) -> bool:
+        """Whether the rule itself made a clean pass."""
         return self.stop_reason == "converged"
 
     @property
     def n_iter(self) -> int:
+        """The number of passes."""
         return len(self.mistakes)
 
     def detached(self) -> Training:
@@ -60,6 +82,7 @@ class Training(Reportable):
         )
 
     def headline(self) -> str:
+        """The answer in one sentence."""
         run = f"{counted(self.n_updates, 'update')} in {counted(self.n_iter, 'pass', 'passes')}"
         return _HEADLINES[self.stop_reason].format(run)
 
