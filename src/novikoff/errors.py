@@ -1,7 +1,5 @@
 """The errors that bad input raises."""
 
-from collections.abc import Sequence
-
 
 class InputError(ValueError):
     """The data, a file or an option cannot be used. The message names the cause and the place."""
@@ -22,17 +20,7 @@ class RowError(InputError):
 
 
 class MissingCells(InputError):
-    """`rows` holds the positions of the rows that have a missing cell."""
-
-    def __init__(self, rows: Sequence[int]) -> None:
-        super().__init__(rows)
-        self.rows = rows
-
-    def __str__(self) -> str:
-        named = ", ".join(map(str, self.rows[:12])) + f" and {len(self.rows) - 12:,} more" * (len(self.rows) > 12)
-        return (
-            f'Cells are missing (NaN) in row{"s" * (len(self.rows) > 1)} {named}. Fill them in, or pass missing="drop".'
-        )
+    """Some rows have a missing cell, and were not to be dropped."""
 
 
 class FamilyError(InputError):

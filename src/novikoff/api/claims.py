@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.data.constraints import BOTH
 from novikoff.data.labels import Label, plain
 from novikoff.data.table import LEFT_OUT
 from novikoff.proof.evidence import Evidence
@@ -126,7 +125,6 @@ def claim_of(evidence: Evidence, excused: Mapping[str, np.ndarray], design: Desi
     """Names come from the table, never from the certificate."""
     certificate, table, question = evidence.certificate, evidence.table, evidence.question
     classes = tuple(plain(table.classes)[place] for place in np.argsort(evidence.positions[:-1]))
-    pairs = list(zip(classes, question.sides, strict=True))
     names = column_names(table) if design else table.names or [f"x[{column}]" for column in range(table.n_columns)]
     absent = {**excused, "a class outside the pair": _rows_without_a_side(evidence)}
     if design:
@@ -138,7 +136,7 @@ def claim_of(evidence: Evidence, excused: Mapping[str, np.ndarray], design: Desi
         family=design.family if design else None,
         label=table.label,
         classes=classes,
-        sides=tuple(tuple(label for label, own in pairs if own in (side, BOTH)) for side in range(question.n_sides)),
+        sides=question.classes_by_side(classes),
         contrast=design.contrast() if design else None,
         columns=tuple(name for column, name in enumerate(names) if column not in evidence.aliased),
         fit_intercept=question.fit_intercept,

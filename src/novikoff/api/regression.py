@@ -59,11 +59,15 @@ def detect_separation(
     return diagnose_design(design, Budget(max_work))
 
 
+def require_known_family(family: str | None) -> None:
+    if family not in (*FAMILIES, None):
+        raise InputError(f"family must be one of {listed(FAMILIES)}, not {family!r}.")
+
+
 def design_of(
     X: Any, y: Any, formula: str | None, data: Any, family: str | None, weights: Any, missing: str, fit_intercept: bool
 ) -> Design:
-    if family not in (*FAMILIES, None):
-        raise InputError(f"family must be one of {listed(FAMILIES)}, not {family!r}.")
+    require_known_family(family)
     if missing not in ("raise", "drop"):
         raise InputError(f'missing must be "raise" or "drop", not {missing!r}.')
     if isinstance(X, Design):

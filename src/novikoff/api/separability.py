@@ -11,7 +11,7 @@ from novikoff.errors import InputError
 from novikoff.separability.bound import MistakeBound, bound_of
 from novikoff.separability.budget import MAX_WORK, Budget
 from novikoff.separability.check import decide, problem_of
-from novikoff.separability.classes import VerdictTable, one_vs_rest_verdicts, pair_verdicts
+from novikoff.separability.classes import VerdictTable, class_verdicts
 from novikoff.separability.gate import ThresholdGate, gate_of
 from novikoff.separability.labellings import Labellings
 from novikoff.separability.margin import MaxMargin, margin_of
@@ -40,12 +40,12 @@ def check_pairs(X: Any, y: Any = None, *, fit_intercept: bool = True, max_work: 
     a      c        separable
     b      c        inseparable  rows 1 and 3
     """
-    return pair_verdicts(as_table(X, y), fit_intercept, max_work)
+    return class_verdicts(problem_of(as_table(X, y), fit_intercept), True, max_work)
 
 
 def check_one_vs_rest(X: Any, y: Any = None, *, fit_intercept: bool = True, max_work: float = MAX_WORK) -> VerdictTable:
     """A verdict for each class against all the others. Each has a budget of `max_work`."""
-    return one_vs_rest_verdicts(as_table(X, y), fit_intercept, max_work)
+    return class_verdicts(problem_of(as_table(X, y), fit_intercept), False, max_work)
 
 
 def mistake_bound(

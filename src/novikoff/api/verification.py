@@ -1,21 +1,21 @@
 """Check a certificate against the question that the caller's own arguments put."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from novikoff.api.claims import NAMED, WEIGHTLESS, Claim, claim_of
-from novikoff.api.regression import design_of
+from novikoff.api.regression import design_of, require_known_family
 from novikoff.data.labels import as_weights, find_class, plain
 from novikoff.errors import FamilyError, InputError, MissingCells
 from novikoff.proof.asked import Asked
 from novikoff.proof.certificate import FORMAT, VERSION, Certificate, require_format
 from novikoff.proof.refutation import Refuted, require
 from novikoff.proof.verification import examine
-from novikoff.regression.design import with_intercept_column
+from novikoff.regression.design import Design, with_intercept_column
 from novikoff.regression.fitted_models import is_model
 from novikoff.regression.response import FAMILIES, weightless
+from novikoff.separability.check import problem_of
 from novikoff.sources import as_table
 
 _NO_ROWS = np.zeros(0, np.int64)
@@ -104,67 +104,48 @@ def proved_claim(
     Rows: all 4.
     Columns: x[0], with an intercept.
     """  # noqa: E501
-    if family not in (*FAMILIES, None):
-        raise InputError(f"family must be one of {', '.join(FAMILIES)}, not {family!r}.")
+    require_known_family(family)
     try:
         require_format(certificate, FORMAT, VERSION)
     except InputError as error:
         return Claim(False, str(error))
+    claim, stored, has_intercept = (certificate.get(field) for field in ("claim", "family", "fit_intercept"))
+    has_terms = formula is not None or isinstance(X, str) or is_model(X)  # These say whether there is an intercept.
     try:
-        if certificate.get("claim") == "separation":
-            require(positive is None, "it is about a regression, which has no positive class to choose")
-            return _regression_claim(certificate, X, y, formula, data, family, weights, left_out, fit_intercept)
-        regression = (family, formula) != (None, None) or data is not None or isinstance(X, str) or is_model(X)
-        require(not regression, "it is not about a regression")
-        return _verdict_claim(certificate, X, y, positive, weights, left_out, fit_intercept)
-    except Refuted as reason:
-        return Claim(False, reason.sentence(), _text(certificate, "claim"))
+        if claim != "separation":
+            require(not has_terms and family is None and data is None, "it is not about a regression")
+            require(fit_intercept in (None, has_intercept), _OTHER_INTERCEPT)
+            return _verdict_claim(certificate, X, y, positive, weights, left_out)
+        require(positive is None, "it is about a regression, which has no positive class to choose")
+        require(stored in FAMILIES, "it names no family that Novikoff knows")
+        require(family in (None, stored), f"it is for the {stored} family, not the {family}")
+        wanted = has_terms or has_intercept is not False if fit_intercept is None else fit_intercept
+        missing = "drop" if certificate.get("dropped") else "raise"
+        design = design_of(X, y, formula, data, stored, weights, missing, wanted)
+        require(has_intercept or not (design.may_add_intercept and fit_intercept), _OTHER_INTERCEPT)
+        return _regression_claim(certificate, design, left_out)
+    except MissingCells:
+        refuted = Refuted(_OTHER_ROWS)
+    except FamilyError as error:
+        refuted = Refuted(f"it is for the {stored} family. {str(error).removesuffix('.')}")
+    except Refuted as error:
+        refuted = error
+    return Claim(False, refuted.sentence(), claim if isinstance(claim, str) else None)
 
 
-def _text(certificate: Mapping[str, Any], field: str) -> str | None:
-    return value if isinstance(value := certificate.get(field), str) else None
-
-
-def _verdict_claim(
-    certificate: Certificate, X: Any, y: Any, positive: Any, weights: Any, left_out: Any, fit_intercept: bool | None
-) -> Claim:
+def _verdict_claim(certificate: Certificate, X: Any, y: Any, positive: Any, weights: Any, left_out: Any) -> Claim:
     table, sides = as_table(X, y), None
     excused = {NAMED: _named_rows(left_out, np.arange(table.n_rows) if left_out is not None else _NO_ROWS)}
     if weights is not None:
         excused[WEIGHTLESS] = np.flatnonzero(weightless(as_weights(weights, table.n_rows, X), np.arange(table.n_rows)))
     if positive is not None:
-        chosen = find_class(positive, list(plain(table.classes)))
-        require(chosen is not None, "the positive class that was asked for is not in the table")
-        sides = tuple(int(place == chosen) for place in range(len(table.classes)))
-    require(fit_intercept in (None, certificate.get("fit_intercept")), _OTHER_INTERCEPT)
+        require(find_class(positive, plain(table.classes)) is not None, "the positive class is not in the table")
+        sides = problem_of(table, True, positive).question.sides
     return claim_of(examine(certificate, table, Asked(_all_of(excused), sides)), excused)
 
 
-def _regression_claim(
-    certificate: Certificate,
-    X: Any,
-    y: Any,
-    formula: str | None,
-    data: Any,
-    family: str | None,
-    weights: Any,
-    left_out: Any,
-    fit_intercept: bool | None,
-) -> Claim:
-    stored, intercept = _text(certificate, "family"), certificate.get("fit_intercept") is not False
-    dropped = certificate.get("dropped")
-    require(stored in FAMILIES, "it names no family that Novikoff knows")
-    require(family in (None, stored), f"it is for the {stored} family, not the {family}")
-    given_whole = formula is not None or isinstance(X, str) or is_model(X)  # These say for themselves.
-    wanted = fit_intercept if fit_intercept is not None else given_whole or intercept
-    try:
-        design = design_of(X, y, formula, data, stored, weights, "drop" if dropped else "raise", wanted)
-    except MissingCells:
-        raise Refuted(_OTHER_ROWS) from None
-    except FamilyError as error:
-        raise Refuted(f"it is for the {stored} family. {str(error).removesuffix('.')}") from None
-    require(intercept or not (design.may_add_intercept and fit_intercept), _OTHER_INTERCEPT)
-    require(dropped == design.dropped.tolist(), _OTHER_ROWS)
+def _regression_claim(certificate: Certificate, design: Design, left_out: Any) -> Claim:
+    require(certificate.get("dropped") == design.dropped.tolist(), _OTHER_ROWS)
     if certificate.get("n_columns") == design.table.n_columns + 1 and design.may_add_intercept and design.table.names:
         design = with_intercept_column(design)  # As 0.1 had it, for a table in partitions.
     rows = design.user_rows(np.arange(design.table.n_rows)) if left_out is not None else _NO_ROWS

@@ -7,6 +7,7 @@ weight vector, and z is (x, 1) or its negative. With more there is one per class
 A constraint's *id* sorts by row and then by rival. Only this file knows how it is made.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from novikoff.data.labels import Label
 from novikoff.data.matrices import Matrix, dense, stack, used_columns
 from novikoff.data.table import LEFT_OUT, Block
 
@@ -85,6 +87,16 @@ class Question:
 
     def n_unknowns(self, n_columns: int) -> int:
         return (self.n_sides - 1) * (n_columns + self.fit_intercept)
+
+    def against_the_rest(self, chosen: int) -> Question:
+        return Question(tuple(int(side == chosen) for side in self.sides), self.fit_intercept)
+
+    def pair(self, first: int, second: int) -> Question:
+        return Question(tuple({first: 0, second: 1}.get(side, LEFT_OUT) for side in self.sides), self.fit_intercept)
+
+    def classes_by_side(self, classes: Sequence[Label]) -> tuple[tuple[Label, ...], ...]:
+        pairs = list(zip(classes, self.sides, strict=True))
+        return tuple(tuple(label for label, own in pairs if own in (side, BOTH)) for side in range(self.n_sides))
 
     def sides_of(self, labels: np.ndarray) -> np.ndarray:
         if self.sides == tuple(range(len(self.sides))):

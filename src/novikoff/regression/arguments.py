@@ -45,7 +45,9 @@ def design_of_table(
         gaps |= _gaps_in(weights := as_weights(weights, n_rows, given))
     dropped = np.flatnonzero(gaps)
     if len(dropped) and missing == "raise":
-        raise MissingCells(dropped.tolist())
+        rows = ", ".join(map(str, dropped[:12])) + f" and {len(dropped) - 12:,} more" * (len(dropped) > 12)
+        advice = 'Fill them in, or pass missing="drop".'
+        raise MissingCells(f"Cells are missing (NaN) in row{'s' * (len(dropped) > 1)} {rows}. {advice}")
     if len(dropped) == n_rows:
         raise InputError("No rows are left to fit.")
     kept = np.flatnonzero(~gaps) if len(dropped) else np.s_[:]

@@ -1,9 +1,7 @@
 """Diagnose separation in a regression."""
 
 import contextlib
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -33,87 +31,67 @@ def diagnose_design(design: Design, budget: Budget) -> Separation:
     table = design.table
     problem = Problem(table, Question(design.sides, True))
     working = problem.sample(working_set_size(problem))
-    working = working if len(working.ids) else problem.first_rivals()
     constant = constant_column(problem, working)
     problem = Problem(table, Question(design.sides, constant is not None or design.may_add_intercept))
-    terms, common = Terms(table, problem.question, constant), _question(design, problem)
+    terms = Terms(table, problem.question, constant)
     try:
         aliases, working, precision = find_aliases(problem, working, budget)
-        kept = np.delete(np.arange(table.n_columns), aliases.columns)
-        narrow = problem
+        kept, narrow = np.delete(np.arange(table.n_columns), aliases.columns), problem
         if len(aliases.columns):
             narrow = Problem(View(table, partial(some_columns, columns=kept), len(kept)), problem.question)
             working, precision = working._replace(X=some_columns(working.X, kept)), precision.take(kept)
         cone = cone_within_rounding(narrow, working, precision, budget)
     except BudgetSpent:
-        return _without_coefficients(design, problem, terms, budget, common)
+        return _without_coefficients(design, problem, terms, budget)
     separated, signs = cone.separated, signs_of(cone)
     columns, weights = minimal_columns(cone, signs)
     direction = np.zeros((problem.question.n_vectors, table.n_columns + 1), dtype=object)
     direction[:, np.append(kept, -1)] = cone.plane(weights).weights
     evidence = {"separated": "all"} if cone.kind == "complete" else _overlap_evidence(cone, aliases, kept)
-    return Separation(
-        kind=cone.kind,
+    return _answering(design, problem)(
+        cone.kind,
         separated_rows=frozen(design.user_rows(np.unique(rows_of(separated)))),
         coefficients=terms.statuses(signs, kept),
         direction=terms.direction(Plane(direction, problem.question)) if len(separated) else None,
         columns=tuple(terms.columns[column] for column in kept[columns]),
         causes=tuple(causes_of(design, problem, separated, kept[columns], terms.columns) if len(separated) else ()),
-        certificate=_certificate(design, problem, cone.kind, direction, aliases.columns.tolist(), evidence),
+        certificate=_certify(design, problem, cone.kind, direction, aliased=aliases.columns.tolist(), **evidence),
         within_rounding=bool(cone.snaps),
-        **common,
     )
 
 
-def _question(design: Design, problem: Problem) -> dict[str, Any]:
-    classes = plain(design.table.classes) if BOTH not in design.sides else ()
-    return {
-        "family": design.family,
-        "n_rows": problem.n_rows,
-        "dropped_rows": frozen(design.dropped_rows),
-        "response": design.response_name,
-        "classes": classes,
-        "contrast": design.contrast(),
-        "caveat": design.caveat,
-        "_problem": problem,
-        "_design": design,
-    }
+def _answering(design: Design, problem: Problem) -> partial[Separation]:
+    """A diagnosis that so far holds only its question."""
+    return partial(
+        Separation,
+        family=design.family,
+        n_rows=problem.n_rows,
+        dropped_rows=frozen(design.dropped_rows),
+        response=design.response_name,
+        classes=plain(design.table.classes) if BOTH not in design.sides else (),
+        contrast=design.contrast(),
+        caveat=design.caveat,
+        _problem=problem,
+        _design=design,
+    )
 
 
-def _without_coefficients(
-    design: Design, problem: Problem, terms: Terms, budget: Budget, common: dict[str, Any]
-) -> Separation:
+def _without_coefficients(design: Design, problem: Problem, terms: Terms, budget: Budget) -> Separation:
     """Complete separation can be proved even where there are too many columns to sort out."""
-    common["coefficients"] = dict.fromkeys(terms.names, "undecided")
+    answer = partial(_answering(design, problem), coefficients=dict.fromkeys(terms.names, "undecided"))
     with contextlib.suppress(BudgetSpent):
         found = None if BOTH in design.sides else solve(problem, Goal.ANY_PLANE, budget)
         if isinstance(found, Separator):
-            rows = np.delete(np.arange(design.table.n_rows), design.table.left_out)
-            certificate = _certificate(design, problem, "complete", found.plane.weights, [], {"separated": "all"})
-            found_parts: dict[str, Any] = {"direction": terms.direction(found.plane), "certificate": certificate}
-            return Separation("complete", separated_rows=frozen(design.user_rows(rows)), **found_parts, **common)
-    return Separation("undecided", separated_rows=np.zeros(0, np.int64), **common)
+            rows = frozen(design.user_rows(np.delete(np.arange(design.table.n_rows), design.table.left_out)))
+            proof = _certify(design, problem, "complete", found.plane.weights, aliased=[], separated="all")
+            return answer("complete", separated_rows=rows, direction=terms.direction(found.plane), certificate=proof)
+    return answer("undecided", separated_rows=np.zeros(0, np.int64))
 
 
-def _certificate(
-    design: Design,
-    problem: Problem,
-    kind: str,
-    direction: np.ndarray,
-    aliased: list[int],
-    evidence: Mapping[str, object],
-) -> Certificate:
-    facts = {"kind": kind, "family": design.family, "dropped": design.dropped.tolist(), "aliased": aliased}
-    fingerprint = survey(design.table).fingerprint
-    return certify(
-        "separation",
-        design.table,
-        fingerprint,
-        problem.question,
-        **facts,
-        direction=store_numbers(direction),
-        **evidence,
-    )
+def _certify(design: Design, problem: Problem, kind: str, direction: np.ndarray, **evidence: object) -> Certificate:
+    table, weights = design.table, store_numbers(direction)
+    facts = {"kind": kind, "family": design.family, "dropped": design.dropped.tolist(), "direction": weights}
+    return certify("separation", table, survey(table).fingerprint, problem.question, **facts, **evidence)
 
 
 def _overlap_evidence(cone: Cone, aliases: Aliases, kept: np.ndarray) -> dict[str, object]:

@@ -18,7 +18,7 @@ from novikoff.report.scene import Scene
 from novikoff.results import Reportable
 from novikoff.separability.budget import MAX_WORK, Budget
 from novikoff.separability.check import decide
-from novikoff.separability.classes import pair_verdicts
+from novikoff.separability.classes import class_verdicts
 from novikoff.separability.margin import MaxMargin, margin_of
 from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
@@ -66,7 +66,7 @@ def _verdict(verdict: Verdict, problem: Problem | None, lines: Lines) -> Iterato
         more = f" The first {_MOST_LISTED} are listed." * (len(verdict.witness_rows) > _MOST_LISTED)
         yield Section("witness", "The witness", text + more, table=table)
     if problem and 2 < len(verdict.sides) <= _MOST_CLASSES:
-        pairs = pair_verdicts(problem.table, verdict.fit_intercept, MAX_WORK)
+        pairs = class_verdicts(problem, True, MAX_WORK)
         yield Section("pairs", "Every pair of classes", table=pairs.cells(lines))
         for pair in sorted(pairs.values(), key=lambda pair: bool(pair.separable))[:_MOST_PAIRS_DRAWN]:
             title = " against ".join(side_names(pair))

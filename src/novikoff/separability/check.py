@@ -6,7 +6,7 @@ from scipy import sparse
 from novikoff.data.constraints import Question
 from novikoff.data.labels import find_class, plain
 from novikoff.data.matrices import dense, floats
-from novikoff.data.table import LEFT_OUT, Table
+from novikoff.data.table import Table
 from novikoff.errors import InputError
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
@@ -38,8 +38,7 @@ def _overlapping_pair(problem: Problem, budget: Budget) -> Witness | None:
     distances = products[firsts, firsts] + products[seconds, seconds] - 2 * products[firsts, seconds]
     for place in np.argsort(distances, kind="stable")[:n_sides]:
         pair = np.array([firsts[place], seconds[place]])
-        sides = tuple({pair[0]: 0, pair[1]: 1}.get(side, LEFT_OUT) for side in question.sides)
-        found = solve(Problem(problem.table, Question(sides, question.fit_intercept)), Goal.ANY_PLANE, budget)
+        found = solve(Problem(problem.table, question.pair(*pair)), Goal.ANY_PLANE, budget)
         if isinstance(found, Witness):
             rows = found.constraints
             return Witness(rows.between(pair[rows.own], pair[rows.rival]), found.weights)
@@ -51,17 +50,11 @@ def require_two_classes(classes: np.ndarray) -> None:
         raise InputError(f"Every row has the label {shown(classes[0])}: one class, and two are needed.")
 
 
-def class_position(label: object, classes: np.ndarray) -> int:
-    position = find_class(label, list(plain(classes)))
-    if position is None:
-        raise InputError(f"No row has the label {shown(label)}. The classes are {listed(classes)}.")
-    return position
-
-
 def problem_of(table: Table, fit_intercept: bool, positive: object = None) -> Problem:
     require_two_classes(table.classes)
-    sides = tuple(range(len(table.classes)))
-    if positive is not None:
-        chosen = class_position(positive, table.classes)
-        sides = tuple(int(side == chosen) for side in sides)
-    return Problem(table, Question(sides, bool(fit_intercept)))
+    question = Question(tuple(range(len(table.classes))), bool(fit_intercept))
+    if positive is None:
+        return Problem(table, question)
+    if (chosen := find_class(positive, plain(table.classes))) is None:
+        raise InputError(f"No row has the label {shown(positive)}. The classes are {listed(table.classes)}.")
+    return Problem(table, question.against_the_rest(chosen))

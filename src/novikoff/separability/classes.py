@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from operator import itemgetter
 
-from novikoff.data.constraints import Question
 from novikoff.data.labels import Label, plain
-from novikoff.data.table import LEFT_OUT, Table
 from novikoff.progress import report
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget
-from novikoff.separability.check import decide, require_two_classes
+from novikoff.separability.check import decide
 from novikoff.separability.scanning import Problem
 from novikoff.separability.verdict import Verdict
 from novikoff.text import columns_of, listed, named_rows
@@ -52,27 +51,12 @@ class VerdictTable(Printable, Mapping[Key, Verdict]):
         return columns_of(self.cells(lines))
 
 
-def _decide_all(table: Table, questions: dict[Key, tuple[int, ...]], intercept: bool, work: float) -> VerdictTable:
-    require_two_classes(table.classes)
-    verdicts: dict[Key, Verdict] = {}
-    for key, sides in questions.items():
-        verdicts[key] = decide(Problem(table, Question(sides, bool(intercept))), Budget(work))
-        report("Comparing classes", len(verdicts), len(questions))
+def class_verdicts(joint: Problem, in_pairs: bool, max_work: float) -> VerdictTable:
+    """For every pair of the joint problem's classes, or else for each against the rest."""
+    classes, verdicts = plain(joint.table.classes), dict[Key, Verdict]()
+    choices = list(combinations(range(len(classes)), 1 + in_pairs))
+    for chosen in choices:
+        question = joint.question.pair(*chosen) if in_pairs else joint.question.against_the_rest(*chosen)
+        verdicts[itemgetter(*chosen)(classes)] = decide(Problem(joint.table, question), Budget(max_work))
+        report("Comparing classes", len(verdicts), len(choices))
     return VerdictTable(verdicts)
-
-
-def pair_verdicts(table: Table, fit_intercept: bool, max_work: float) -> VerdictTable:
-    classes, places = plain(table.classes), range(len(table.classes))
-    questions: dict[Key, tuple[int, ...]] = {
-        (classes[first], classes[second]): tuple({first: 0, second: 1}.get(own, LEFT_OUT) for own in places)
-        for first, second in combinations(places, 2)
-    }
-    return _decide_all(table, questions, fit_intercept, max_work)
-
-
-def one_vs_rest_verdicts(table: Table, fit_intercept: bool, max_work: float) -> VerdictTable:
-    classes = plain(table.classes)
-    questions: dict[Key, tuple[int, ...]] = {
-        chosen: tuple(int(label == chosen) for label in classes) for chosen in classes
-    }
-    return _decide_all(table, questions, fit_intercept, max_work)

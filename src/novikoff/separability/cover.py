@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 lazy from scipy.special import bdtr
 
-from novikoff.data.matrices import Matrix, dense, floats, used_columns
+from novikoff.data.matrices import Matrix, dense, floats, stack, used_columns
+from novikoff.data.table import LEFT_OUT
 from novikoff.separability.scanning import Problem
 
 NEGLIGIBLE = 1e-3
@@ -25,7 +26,7 @@ def cover(problem: Problem) -> tuple[int, float] | tuple[None, None]:
     n_rows, question = problem.n_rows, problem.question
     if chance(n_rows, problem.n_columns + question.fit_intercept) < NEGLIGIBLE:
         return None, None
-    rows = problem.first_rivals().X
+    rows = problem.scan(lambda block: block.X[question.sides_of(block.labels) != LEFT_OUT], stack)
     rank = _rank(floats(rows).astype(np.float64, copy=False), question.fit_intercept)
     return (rank, found) if (found := chance(n_rows, rank)) >= NEGLIGIBLE else (None, None)
 

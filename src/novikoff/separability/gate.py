@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -44,29 +45,6 @@ class ThresholdGate(Printable):
         return f"A row is positive exactly when {' '.join(terms).removeprefix('+')} >= {self.threshold}."
 
 
-def _require_whole(block: Block) -> None:
-    cells = block.X if isinstance(block.X, np.ndarray) else block.X.data
-    if cells.dtype.kind not in "iu" and (parts := cells % 1 != 0).any():
-        raise InputError(f"Whole weights need whole-number columns, but X holds {cells[parts][0]}.")
-
-
-def _threshold(problem: Problem, weights: np.ndarray) -> int | None:
-    """The lowest score of a positive row, if every negative row scores less."""
-    columns, question = np.flatnonzero(weights), problem.question
-
-    def visit(block: Block) -> tuple[list[int], list[int]]:
-        parts = (dense(X[:, columns]) for _, X in slices(FeatureMatrix(block.X), small=True))
-        scores = np.concatenate([exact.product(cells, weights[columns, None])[0][:, 0] for cells in parts])
-        negative, positive = (scores[question.sides_of(block.labels) == side] for side in (0, 1))
-        return [int(negative.max())] if len(negative) else [], [int(positive.min())] if len(positive) else []
-
-    def combine(results: list[tuple[list[int], list[int]]]) -> tuple[list[int], list[int]]:
-        return [score for found, _ in results for score in found], [score for _, found in results for score in found]
-
-    highest, lowest = problem.scan(visit, combine)
-    return min(lowest) if max(highest) < min(lowest) else None
-
-
 def gate_of(problem: Problem, max_work: float) -> ThresholdGate:
     survey(problem.table)
     problem.scan(_require_whole, lambda _: None)
@@ -81,3 +59,23 @@ def gate_of(problem: Problem, max_work: float) -> ThresholdGate:
     plane = Plane(np.append(2 * weights, 1 - 2 * threshold)[None], problem.question)
     certificate = verdict_of(problem, widest._replace(plane=plane)).certificate
     return ThresholdGate(tuple(weights.tolist()), threshold, problem.table.names, certificate)
+
+
+def _require_whole(block: Block) -> None:
+    cells = block.X if isinstance(block.X, np.ndarray) else block.X.data
+    if cells.dtype.kind not in "iu" and (parts := cells % 1 != 0).any():
+        raise InputError(f"Whole weights need whole-number columns, but X holds {cells[parts][0]}.")
+
+
+def _threshold(problem: Problem, weights: np.ndarray) -> int | None:
+    """The lowest score of a positive row, if every negative row scores less."""
+    columns, question = np.flatnonzero(weights), problem.question
+
+    def visit(block: Block) -> np.ndarray:
+        parts = (dense(X[:, columns]) for _, X in slices(FeatureMatrix(block.X), small=True))
+        scores = np.concatenate([exact.product(cells, weights[columns, None])[0][:, 0] for cells in parts])
+        negative, positive = (scores[question.sides_of(block.labels) == side].tolist() for side in (0, 1))
+        return np.array([max(negative, default=-np.inf), -min(positive, default=np.inf)], dtype=object)
+
+    highest, lowest = problem.scan(visit, partial(np.max, axis=0)) * [1, -1]
+    return lowest if highest < lowest else None

@@ -140,20 +140,14 @@ class Problem:
             ids = ids_of(rows, (sides + 1 + steps % (question.n_sides - 1)) % question.n_sides)
             return question.gather(block, np.sort(np.append(ids[sides != LEFT_OUT], ids_of(rows[sides == BOTH], 0))))
 
-        return self.scan(visit, join)
+        found = self.scan(visit, join)
+        if len(found.ids) == 0:  # It missed the few rows that take part. Zero weights get each of them wrong.
+            return self.worst(Plane.zero(question, self.n_columns), 0.0, count).constraints
+        return found
 
     def fetch(self, ids: np.ndarray) -> Constraints:
         question, ascending = self.question, np.unique(ids)
         return self.scan(lambda block: question.gather_named(block, ascending), join)
-
-    def first_rivals(self) -> Constraints:
-        """One constraint for every row that takes part."""
-        question = self.question
-
-        def visit(block: Block) -> Constraints:
-            return question.gather(block, question.ids(block)[:: question.n_sides - 1])
-
-        return self.scan(visit, join)
 
     def worst(self, plane: Plane, level: float, count: int, counts: Filter | None = None) -> Worst:
         """Prove that every margin exceeds `level`, or find rows where it does not.

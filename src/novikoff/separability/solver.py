@@ -41,11 +41,9 @@ def solve(
     question, size = problem.question, (_hinted_size if goal is Goal.ANY_PLANE else working_set_size)(problem)
     if question.n_sides > 2:  # Most rivals never matter, and each would hold a copy of its row.
         size = min(size, max(problem.n_constraints // (question.n_sides - 1), 2**20 // problem.n_columns))
-    working = problem.sample(size) if working is None else working
-    if len(working.ids) == 0:  # The sample missed a rare class, or no row takes part.
-        nothing = Plane.zero(question, problem.n_columns)
-        if len((working := problem.worst(nothing, 0.0, size).constraints).ids) == 0:
-            return Separator(nothing, working)
+    working = problem.sample(size) if working is None or len(working.ids) == 0 else working
+    if len(working.ids) == 0:  # No row takes part.
+        return Separator(Plane.zero(question, problem.n_columns), working)
     hint = None
     while True:
         budget.spend(_ROUND_OVERHEAD + 10 * problem.n_constraints)

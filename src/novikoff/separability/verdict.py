@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -160,9 +161,9 @@ def frozen(array: np.ndarray) -> np.ndarray:
     return array
 
 
-def _shared_point(witness: Witness) -> np.ndarray | None:
+def _shared_point(witness: Witness, question: Question) -> np.ndarray | None:
     own, rival = witness.constraints.own, witness.constraints.rival
-    if len({*own.tolist(), *rival.tolist()}) > 2:
+    if len({*own.tolist(), *rival.tolist()}) > 2 or not question.fit_intercept:
         return None
     weights = witness.weights * (own == own[0])
     return frozen((weights / weights.sum()) @ floats(witness.constraints.X)) if weights.any() else None
@@ -188,38 +189,31 @@ def _certificate(problem: Problem, answer: Witness | Separator) -> Certificate |
 
 
 def verdict_of(problem: Problem, answer: Witness | Separator | None) -> Verdict:
-    table, question = problem.table, problem.question
+    table, question, (rank, chance) = problem.table, problem.question, cover(problem)
     classes = plain(table.classes)
-    found: dict[str, Any] = {"separable": None}
-    if isinstance(answer, Separator):
-        plane = answer.plane
-        coef, intercept = user_weights(plane.rounded)
-        certificate = _certificate(problem, answer)
-        found = {"separable": True, "coef": coef, "intercept": intercept, "certificate": certificate}
-        if not answer.floor > 0:
-            margins, errors = plane.enclose(answer.support)
-            found["margin_is_tiny"] = not (margins > 2 * errors).all()
-    elif isinstance(answer, Witness):
-        order = np.argsort(answer.constraints.ids)
-        answer = Witness(answer.constraints.take(order), answer.weights[order])
-        rows = frozen(answer.constraints.rows)
-        found = {"separable": False, "witness_rows": rows, "witness_weights": frozen(answer.weights)}
-        found["certificate"] = _certificate(problem, answer)
-        found["shared_point"] = _shared_point(answer) if question.fit_intercept else None
-    found["rank"], found["cover_chance"] = cover(problem)
-    sides = tuple(
-        tuple(label for label, own in zip(classes, question.sides, strict=True) if own == side)
-        for side in range(question.n_sides)
-    )
-    return Verdict(
+    verdict = partial(
+        Verdict,
         n_rows=problem.n_rows,
         n_columns=table.n_columns,
         classes=classes,
-        sides=sides,
+        sides=question.classes_by_side(classes),
         feature_names=table.names,
         label=table.label,
         fit_intercept=question.fit_intercept,
         n_scans=table.n_scans,
+        rank=rank,
+        cover_chance=chance,
         _problem=problem,
-        **found,
     )
+    if answer is None:
+        return verdict(None)
+    if isinstance(answer, Separator):
+        (coef, intercept), proof = user_weights(answer.plane.rounded), _certificate(problem, answer)
+        margins, errors = (1.0, 0.0) if answer.floor > 0 else answer.plane.enclose(answer.support)
+        tiny = not np.all(margins > 2 * errors)
+        return verdict(True, certificate=proof, coef=coef, intercept=intercept, margin_is_tiny=tiny)
+    order = np.argsort(answer.constraints.ids)
+    answer = Witness(answer.constraints.take(order), answer.weights[order])
+    rows, weights, point = frozen(answer.constraints.rows), frozen(answer.weights), _shared_point(answer, question)
+    proof = _certificate(problem, answer)
+    return verdict(False, certificate=proof, witness_rows=rows, witness_weights=weights, shared_point=point)
