@@ -242,3 +242,11 @@ def test_what_is_not_honoured_is_refused(call, message):
 def test_each_answer_names_its_label():
     assert "The label is y." in str(nk.check_separability(T[["x"]], T["y"]))
     assert "for the mean of g" in str(nk.detect_separation(T[["x"]], T["g"], family="poisson"))
+
+
+@pytest.mark.parametrize("formula", [None, "y ~ .", "y ~ `1`", "y ~ C(`1`)", "y ~ Q('1')"])
+def test_a_column_called_1_is_not_the_intercept(form, formula):
+    data = form(pd.DataFrame({"1": np.array(["a", "b"])[T["x"]], "y": T_Y}))
+    found = diagnosed(formula, data) if formula else diagnosed(data, "y")
+    assert list(found.coefficients.values()) == ["finite", "+inf"]
+    assert list(found.coefficients)[1] in ("1[T.b]", "C(`1`)[T.b]", "Q('1')[T.b]")

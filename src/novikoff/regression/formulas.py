@@ -18,6 +18,7 @@ from novikoff.regression.expressions import is_row_by_row, sides_of, variables_o
 from novikoff.regression.response import whole_where_possible
 
 _FEW_ROWS = 1000  # Up to here, dummies are quicker dense.
+_ONE = "1\u200b"  # Stands for a column called 1, which formulaic would merge with the intercept.
 
 
 def _require_levels(values: Any, levels: Sequence[Any] | None) -> None:
@@ -59,21 +60,24 @@ class Formula:
         self.response_column = next((name for name in columns if response in (name, f"`{name}`", f"C({name})")), None)
         self.in_response = {self.response_column} if self.response_column else variables_of(response or "0")
         names = self.in_response.union(self._lookups, *map(variables_of, self._expressions))
+        names |= {"1"} if _ONE in names else set()
         self.used = [name for name in columns if name in names]
 
     @classmethod
     def given(cls, text: str | None, columns: Sequence[str], reserved: Container[str | None], intercept: bool) -> Self:
         """Without a text, every column enters as it is. Neither that nor a dot takes in the `reserved` ones."""
-        free = [name for name in columns if name not in reserved]
+        free = [_ONE if name == "1" else name for name in columns if name not in reserved]
         if text is None:
             ones = [Factor("1", eval_method="literal")] * intercept
             factors = ones + [Factor(name, eval_method="lookup") for name in free]
-            return cls(formulaic.Formula([Term([factor]) for factor in factors], _ordering="none"), "", "y", free)
+            return cls(formulaic.Formula([Term([factor]) for factor in factors], _ordering="none"), "", "y", columns)
         with _explained("The formula cannot be read"):
             shown, response, right = sides_of(text, columns)
             taken = cls(formulaic.Formula([]), response, shown, columns).in_response
-            available = [name for name in free if name not in taken]
-            terms = formulaic.Formula.from_spec(right, context={"__formulaic_variables_available__": available})
+            available = [name for name in free if name.replace(_ONE, "1") not in taken]
+            terms = formulaic.Formula.from_spec(
+                right.replace("`1`", f"`{_ONE}`"), context={"__formulaic_variables_available__": available}
+            )
             if not isinstance(terms, formulaic.SimpleFormula):
                 raise InputError(f"The formula {text!r} has several parts. Write a fixed effect as + C(name).")
             if not intercept and "1" in map(str, terms):
@@ -99,6 +103,7 @@ class Formula:
 
     def levels(self, frame: pd.DataFrame) -> dict[str, pd.Series]:
         """The values that each categorical factor takes on these rows."""
+        frame = _with_one(frame)
         factors = {name: frame[name] for name in self._lookups if name in frame}
         factors |= {term: _evaluate(term, frame, _TERM_FUNCTIONS) for term in self._expressions}
         return {
@@ -111,8 +116,8 @@ class Formula:
         self, frame: pd.DataFrame, levels: Mapping[str, pd.Index] | None = None
     ) -> tuple[Matrix, tuple[str, ...]]:
         """The design matrix and its names. `levels` fixes those of a table of which this is one partition."""
+        frame = _with_one(frame)
         coded = [name for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
-        frame = frame.copy(deep=False)
         for name in coded:  # An unused level would become the reference.
             frame[name] = frame[name].cat.remove_unused_categories()
         large = len(frame) > _FEW_ROWS and (coded or any(term.startswith("C(") for term in self._expressions))
@@ -121,7 +126,12 @@ class Formula:
         spec = formulaic.ModelSpec(self._terms, encoder_state=state, output=output, na_action="ignore")
         with _explained("The formula cannot be evaluated"):
             matrix = spec.get_model_matrix(frame, context=_TERM_FUNCTIONS)
-            return matrix.__wrapped__.astype(np.float64, copy=False), tuple(matrix.model_spec.column_names)
+            names = tuple(name.replace(_ONE, "1") for name in matrix.model_spec.column_names)
+            return matrix.__wrapped__.astype(np.float64, copy=False), names
+
+
+def _with_one(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(**{_ONE: frame["1"]} if "1" in frame else {})
 
 
 def _is_categorical(values: Any) -> bool:
