@@ -45,7 +45,10 @@ def integers(cells: np.ndarray) -> tuple[np.ndarray, list[int]]:
     if len(waiting):
         whole = whole.astype(object)
     for column in waiting:
-        whole[:, column], denominators[column] = over_one_denominator(cells[:, column])
+        own = cells[:, column]  # A scaled dummy has long decimals, but only two of them.
+        values, places = (own, slice(None)) if own.dtype == object else np.unique(own, return_inverse=True)
+        found, denominators[column] = over_one_denominator(values)
+        whole[:, column] = found[places]
     return whole, denominators.tolist()
 
 
