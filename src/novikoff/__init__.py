@@ -1,5 +1,6 @@
 """Perceptrons that finish with a proof. Names load on first use, so importing this is instant."""
 
+from novikoff.version import __version__ as __version__
 lazy from novikoff.api.audit import audit
 lazy from novikoff.api.claims import Claim
 lazy from novikoff.api.regression import detect_separation
@@ -32,7 +33,6 @@ lazy from novikoff.separability.verdict import Verdict
 lazy from novikoff.training.audit_result import Audit
 lazy from novikoff.training.result import Training
 
-__version__ = "0.1.0"
 __all__ = [
     "Audit",
     "Claim",

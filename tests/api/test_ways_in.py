@@ -15,8 +15,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import novikoff as nk
-from novikoff.cli.inputs import read_design, read_labelled
+from novikoff.cli.inputs import Input
 from novikoff.files import opening, partitions
+from novikoff.files.options import ReadOptions
 
 WHOLE = [pl.Int64, pl.Int32, pl.Float64, pl.Decimal(20, 0)]
 NUMBERS = {  # Values, and types that hold them all.
@@ -74,9 +75,9 @@ def in_python(*arguments):
 
 
 def in_file(name, stream):
-    how = {"stream": stream, "keep_totals": True}
-    design = read_design(Path(name), how, None, "binomial", None, True)
-    return (read_labelled(Path(name), how).table,), (design.design,)
+    source = Input(Path(name), ReadOptions(keep_totals=True), stream)
+    design = source.regression(None, "binomial", None, True)
+    return (source.labelled().table,), (design.design,)
 
 
 def dask_frame(case):
@@ -148,7 +149,7 @@ def test_a_diagnosis_with_categories_verifies_across_ways(tmp_path, monkeypatch,
     for stream in False, True:
         ways.append(
             (
-                read_design(tmp_path / "t.csv", {"stream": stream}, formula, "binomial", None, True).design,
+                Input(tmp_path / "t.csv", ReadOptions(), stream).regression(formula, "binomial", None, True).design,
                 None,
                 None,
                 None,

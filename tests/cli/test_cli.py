@@ -9,6 +9,7 @@ import numba
 import numpy as np
 import pytest
 
+import novikoff as nk
 from novikoff.cli.app import app
 from novikoff.files.writing import replacing
 from novikoff.loops.compiler import compiled
@@ -284,3 +285,15 @@ def test_every_kind_of_model_is_stored_whole(run, examples, options):
     right = predicted == np.repeat(["setosa", "versicolor", "virginica"], 50)
     assert right.mean() > 0.6
     assert json.loads(result.stdout)["holdout_score"] == right[held_out(np.repeat([0, 1, 2], 50), 0.2, 0)].mean()
+
+
+def test_the_version_is_the_packages(run):
+    assert run("--version").stdout == f"novikoff {nk.__version__}\n"
+
+
+@pytest.mark.parametrize(("command", "absent"), [("--help", {"numpy", "polars"}), ("check examples/and.csv", set())])
+def test_commands_start_without_what_they_do_not_need(examples, monkeypatch, command, absent):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    result = launch(command, cwd=examples.parent, stdout=subprocess.DEVNULL, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert imported & {"typer", "sklearn", "pandas", "formulaic", "plotly", "dask", *absent} == {"typer"}

@@ -3,12 +3,14 @@ import inspect
 import io
 import pickle
 
+import dask.array as da
 import datasets
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
 from oracles import csr
+from scipy import sparse
 from sklearn.datasets import load_iris
 from sklearn.linear_model import Perceptron as Peer
 from sklearn.model_selection import GridSearchCV
@@ -79,10 +81,10 @@ def test_weights_equal_scikit_learns(n_classes, weighted, options):
 @pytest.mark.parametrize("penalty", ["l2", "l1"])
 def test_penalised_sparse_rows_match_dense_ones(penalty):
     X, y, _ = noisy(3)
-    dense, sparse = (
+    dense, stored = (
         nk.Perceptron(penalty=penalty, alpha=0.01, max_iter=5).fit(form(X), y) for form in (np.asarray, csr)
     )
-    assert sparse.coef_ == pytest.approx(dense.coef_, abs=1e-10)
+    assert stored.coef_ == pytest.approx(dense.coef_, abs=1e-10)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -106,8 +108,8 @@ def test_tol_with_l2_stops_sparse_rows_where_it_stops_dense_ones(n_classes, mult
     for seed in range(12):
         X, y, _ = noisy(n_classes, seed)
         options = {"penalty": "l2", "alpha": (1e-4, 1e-2, 0.1)[seed % 3], "multi_class": multi_class}
-        dense, sparse = (nk.Perceptron(**options).fit(form(X), y) for form in (np.asarray, csr))
-        assert sparse.n_iter_ == dense.n_iter_, seed
+        dense, stored = (nk.Perceptron(**options).fit(form(X), y) for form in (np.asarray, csr))
+        assert stored.n_iter_ == dense.n_iter_, seed
 
 
 def test_a_pickle_whose_penalty_has_no_norms_goes_on_learning():
@@ -119,6 +121,37 @@ def test_a_pickle_whose_penalty_has_no_norms_goes_on_learning():
     model, file = nk.Perceptron(penalty="elasticnet", alpha=0.01, shuffle=False).partial_fit(X, y), io.BytesIO()
     WithoutNorms(file).dump(model)
     assert np.array_equal(pickle.loads(file.getvalue()).partial_fit(X, y).coef_, model.partial_fit(X, y).coef_)
+
+
+def wide_text(n_classes):
+    random = np.random.default_rng(0)
+    return csr(sparse.random_array((300, 40_000), density=0.002, rng=random)), random.integers(n_classes, size=300)
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "options"), [(2, {}), (3, {}), (3, {"multi_class": "ovr"}), (2, {"max_iter": 3})], ids=str
+)
+def test_a_pickle_holds_the_weights_once(n_classes, options):
+    X, y = wide_text(n_classes)
+    model = nk.Perceptron(**options).fit(X, y)
+    stored = pickle.dumps(model)
+    assert len(stored) < 1.1 * len(pickle.dumps(Peer().fit(X, y)))
+    assert np.array_equal(pickle.loads(stored).decision_function(X), model.decision_function(X))
+
+
+def test_edited_weights_survive_a_pickle():
+    model = nk.Perceptron().fit([[0], [1]], [0, 1])
+    model.coef_[0, 0] = -7
+    loaded = pickle.loads(pickle.dumps(model))
+    assert loaded.coef_[0, 0] == -7
+    assert loaded.verdict_.coef[0] > 0
+
+
+def test_dask_tells_two_fits_apart():
+    X = da.from_array(np.eye(2), chunks=(1, 2))
+    models = [nk.KernelPerceptron().fit(np.eye(2), y) for y in ([0, 1], [1, 0])]
+    found = da.compute(*(X.map_blocks(model.predict, drop_axis=1, dtype=int) for model in models))
+    assert np.array_equal(found, [[0, 1], [1, 0]])
 
 
 def test_warm_start_and_starting_weights():

@@ -16,12 +16,10 @@ import pytest
 import xlsxwriter
 
 import novikoff as nk
-from novikoff.cli.inputs import read_design, read_labelled
+from novikoff.cli.inputs import Input
 from novikoff.files import delimited, opening, partitions
 from novikoff.files.layout import AmbiguousHeader
 from novikoff.files.options import ReadOptions
-from novikoff.files.regression_data import scan_regression
-from novikoff.files.selection import select_columns
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -39,14 +37,14 @@ def _tiny_partitions(tmp_path, monkeypatch):
 def read(request):
     """Takes a path, a Polars frame, or lines with " / " between them."""
 
-    def read(table, **options):
+    def read(table, trust_last_column=False, **options):
         if isinstance(table, pl.DataFrame):
             table.write_parquet("table.parquet")
             table = Path("table.parquet")
         elif isinstance(table, str):
             Path("table.csv").write_text(table.replace(" / ", "\n") + "\n")
             table = Path("table.csv")
-        return read_labelled(table, options | {"stream": request.param})
+        return Input(table, ReadOptions(**options), request.param, trust_last_column=trust_last_column).labelled()
 
     return read
 
@@ -83,7 +81,7 @@ def test_later_rows_overrule_the_first(read, text, expected):
 
 def test_a_guess_that_holds_costs_no_scan(monkeypatch):
     Path("t.csv").write_text("a,g,y\n1.5,u,0\n2.5,v,1\n3.5,u,1\n")
-    assert read_labelled(Path("t.csv"), {"stream": True}).table.n_scans == 1
+    assert Input(Path("t.csv"), ReadOptions(), stream=True).labelled().table.n_scans == 1
     calls, read_csv = [], pl.read_csv
     monkeypatch.setattr(delimited.pl, "read_csv", lambda *given, **more: calls.append(1) or read_csv(*given, **more))
     assert (nk.read_table("t.csv").X.shape, len(calls)) == ((3, 3), 1)
@@ -180,8 +178,9 @@ def test_an_index_is_no_feature(read, writer):
     assert (found.label, found.table.names, nk.check_separability(found.table).separable) == ("sold", ("a",), False)
     assert f"Left out {index}, which is a data frame's index" in found.summary()
     assert nk.check_separability(read(path, features=["a", index]).table).separable
-    assert list(read_design(path, {}, "sold ~ .", "binomial", None, True).left_out_columns) == [index]
-    assert list(read_design(path, {}, f"sold ~ {index}", "binomial", None, True).left_out_columns) == ["a"]
+    source = Input(path, ReadOptions())
+    assert list(source.regression("sold ~ .", "binomial", None, True).left_out_columns) == [index]
+    assert list(source.regression(f"sold ~ {index}", "binomial", None, True).left_out_columns) == ["a"]
     if writer != "named":
         assert not nk.check_separability(pl.scan_parquet(path), "sold").separable
 
@@ -285,9 +284,9 @@ def test_multilabel_svmlight_is_refused(text):
 @pytest.mark.parametrize("stream", [False, True])
 def test_what_is_left_out_is_listed(run, stream):
     Path("t.csv").write_text("Title,,,,\n,a,b,w,y\n1,1,5,1,0\n2,oops\n3,,5,1,1\n4,2,5,1,1\n")
-    how = {"stream": stream, "skip_lines": [4], "drop_missing": True}
-    table = read_labelled(Path("t.csv"), how | {"ignore": "w"})
-    design = read_design(Path("t.csv"), how, "y ~ a", "binomial", "w", True)
+    how = {"skip_lines": [4], "drop_missing": True}
+    table = Input(Path("t.csv"), ReadOptions(**how, ignore="w"), stream).labelled()
+    design = Input(Path("t.csv"), ReadOptions(**how), stream).regression("y ~ a", "binomial", "w", True)
     for found in table, design:
         rows = {reason: lines.tolist() for reason, lines in found.left_out_rows.items()}
         assert rows == {"above the table": [1], "skipped as asked": [4], "a missing cell": [5]}
@@ -316,11 +315,11 @@ def test_a_regression_visits_its_variables_as_they_are_finally_typed(stream):
             "y": ["yes", "no", "Yes"],
         }
     ).write_parquet("t.parquet")
-    parts, options = opening.open_parts(Path("t.parquet"), ReadOptions(merge_labels=True), list, stream)
-    select, visit = (lambda header: select_columns(header, options)), (lambda sheet, _: sheet.frame)
-    seen = pl.concat(scan_regression(parts, options, select, "binomial", visit=visit).visited)
-    assert seen.rows() == [(86400, "mild", "yes"), (43200, "acute", "no"), (0, "mild", "yes")]
-    assert seen["stage"].dtype == pl.Enum(["mild", "acute"])
+    source = Input(Path("t.parquet"), ReadOptions(merge_labels=True), stream)
+    table = source.regression("y ~ at + stage", "binomial", None, True).design.table
+    seen = [(*row, table.classes[own]) for block in table.blocks() for row, own in zip(*block[1:], strict=True)]
+    assert table.names == ("Intercept", "at", "stage[T.acute]")  # So mild comes first, as declared.
+    assert seen == [(1, 86400, 0, "yes"), (1, 43200, 1, "no"), (1, 0, 0, "yes")]
     assert nk.read_table("t.parquet", merge_labels=True).table.names[1:] == ("stage=acute", "stage=mild")
 
 

@@ -1,5 +1,7 @@
 import contextlib
+import dataclasses
 import gzip
+import inspect
 import json
 import re
 from pathlib import Path
@@ -12,6 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import novikoff as nk
+from novikoff.files import opening
+from novikoff.files.options import ReadOptions
+from novikoff.files.sheet import Sheet
 
 CLEAN = "size,cost,y\n1.5,1200.25,café\n2.25,30,thé\n-4,7.5,café\n"
 CELLS = [[1.5, 1200.25], [2.25, 30], [-4, 7.5]]
@@ -192,3 +197,20 @@ def test_damaged_documents_give_no_traceback(run, examples, make):
         Path("damaged.json").write_text(json.dumps(document))
         statuses.add(run("predict" if command == "train" else "verify", "damaged.json", examples / "xor.csv").exit_code)
     assert 2 in statuses
+
+
+def test_read_table_shows_every_option_with_its_default():
+    _, *options = inspect.signature(nk.read_table).parameters.values()
+    assert {own.name: own.default for own in options} == dataclasses.asdict(ReadOptions())
+
+
+@pytest.mark.parametrize("n_bytes", [10, 2**17])
+def test_a_format_takes_one_reader_and_one_line(monkeypatch, tmp_path, n_bytes):
+    def read_lines(data, options):
+        frame = pl.read_ndjson(data)
+        return Sheet(frame, np.arange(len(frame)) + 1, typed=True)
+
+    monkeypatch.setitem(opening.TEXT_FORMATS, lambda data: data.startswith(b"{"), read_lines)
+    (path := tmp_path / "t.jsonl").write_text('{"a":1,"y":"no"}\n{"a":2,"y":"yes"}\n' * (n_bytes // 10))
+    found = nk.read_table(path)
+    assert (found.X.rows()[:2], found.y[:2].tolist()) == ([(1,), (2,)], ["no", "yes"])

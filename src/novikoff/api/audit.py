@@ -43,5 +43,7 @@ def audit(
     >>> audit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
     The theorem holds at every step: the rule converged after 18 updates, and 1/γ² allows 51.
     """
-    settings = Settings(fit_intercept, max_iter, shuffle, random_state, max_work=max_work)
+    settings = Settings(
+        fit_intercept=fit_intercept, max_iter=max_iter, shuffle=shuffle, seed=random_state, max_work=max_work
+    )
     return run_audit(problem_of(as_table(X, y), fit_intercept, positive), settings, direction, margin)

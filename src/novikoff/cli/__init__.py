@@ -1,1 +1,1 @@
-"""The `novikoff` command. Heavy imports wait inside each command, so that help is instant."""
+"""The `novikoff` command. Heavy imports are lazy, so that help is instant."""

@@ -3,26 +3,28 @@
 import contextlib
 import errno
 import importlib.util
-import inspect
 import os
 import sys
-from collections.abc import Callable
 from typing import Annotated, Any
-lazy from importlib.metadata import version as version_of
 
 import typer
+from typer.core import TyperCommand
 
-from novikoff.cli import check, diagnose, options, predict, train, verify
+from novikoff.cli import check, diagnose, predict, train, verify
+from novikoff.cli.options import ScanOptions, parameters_of
 from novikoff.cli.output import Status, showing_progress, tell
 from novikoff.errors import InputError, NotSeparableError
-lazy from novikoff.distributed.parts import connected
+from novikoff.files.options import ReadOptions
+from novikoff.training.settings import KernelOptions, Settings
+from novikoff.version import __version__
+lazy from novikoff.distributed.partitions import connected
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"novikoff {version_of('novikoff')}")
+        print(f"novikoff {__version__}")
         raise typer.Exit
 
 
@@ -44,16 +46,20 @@ def _cluster(address: str | None) -> contextlib.AbstractContextManager[None]:
     return connected(address)
 
 
-def _add(command: Callable[..., Status]) -> None:
-    """A parameter called `reading` stands for all the options that say how to read a table."""
-    shared = inspect.signature(options.reading).parameters
-    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "reading"]
+class _Command(TyperCommand):
+    """Takes groups of options beside its function's own. The function finds each in `context.obj`, under its class."""
 
-    def run(**given: Any) -> None:
-        reading = options.reading(**{name: given.pop(name) for name in shared})
+    groups: tuple[type, ...] = (ReadOptions, ScanOptions)
+
+    def __init__(self, name: str, **details: Any) -> None:
+        super().__init__(name, **details)
+        self.params = [*self.params, *(own for group in self.groups for own in parameters_of(group))]
+
+    def invoke(self, context: Any) -> None:
         try:
-            with showing_progress(), _cluster(reading.get("scheduler")):
-                status = command(reading=reading, **given)
+            context.obj = {group: _taken(group, context.params) for group in self.groups}
+            with showing_progress(), _cluster(context.obj[ScanOptions].scheduler):
+                status = super().invoke(context)
         except InputError as error:
             tell(f"Error: {error}")
             status = Status.BAD_INPUT
@@ -68,17 +74,23 @@ def _add(command: Callable[..., Status]) -> None:
             status = Status.INTERRUPTED
         raise typer.Exit(status)
 
-    signature = inspect.Signature([*own, *shared.values()])
-    run.__signature__ = signature  # type: ignore[attr-defined]
-    run.__annotations__ = {name: parameter.annotation for name, parameter in signature.parameters.items()}
-    app.command(command.__name__, help=command.__doc__)(run)
+
+class _TrainCommand(_Command):
+    groups = (Settings, KernelOptions, *_Command.groups)
 
 
-for _command in train.train, predict.predict, check.check, verify.verify, diagnose.diagnose:
-    _add(_command)
+def _taken(group: type, values: dict[str, object]) -> object:
+    """The group, made of its own values, which are removed. One that was not given keeps its default."""
+    given = {own.name: values.pop(own.name) for own in parameters_of(group)}
+    return group(**{name: value for name, value in given.items() if value not in (None, "")})
 
 
-def _on_unraisable(problem: Any) -> None:
+app.command(cls=_TrainCommand)(train.train)
+for _function in predict.predict, check.check, verify.verify, diagnose.diagnose:
+    app.command(cls=_Command)(_function)
+
+
+def _on_unraisable(problem: sys.UnraisableHookArgs) -> None:
     """Python would print and then ignore a Ctrl-C that lands in one of the compiler's callbacks."""
     if problem.exc_type is KeyboardInterrupt:
         tell("Interrupted.")

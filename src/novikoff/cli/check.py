@@ -1,12 +1,11 @@
-import enum
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Context, Option
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
+from novikoff.separability.budget import MAX_WORK
 lazy from novikoff.api.separability import (
     check_one_vs_rest,
     check_pairs,
@@ -15,39 +14,35 @@ lazy from novikoff.api.separability import (
     mistake_bound,
     rows_to_remove,
 )
-lazy from novikoff.cli.inputs import how_to_read, read_labelled, scans_note
+lazy from novikoff.cli.inputs import Input, scans_note
 lazy from novikoff.files.documents import save_certificate
 lazy from novikoff.files.writing import require_writable
-lazy from novikoff.separability.budget import MAX_WORK
+lazy from novikoff.report.page import write_page
 
+Expected = Literal["separable", "inseparable"]
 _TABLES_UNASKED = 5  # Up to this many classes, the tables of a small file are short and quick.
 
 
-class Expected(enum.StrEnum):
-    separable = enum.auto()
-    inseparable = enum.auto()
-
-
 def check(
+    context: Context,
     file: options.File,
-    reading: dict[str, Any],
     positive: options.Positive = None,
-    certificate: Annotated[Path | None, Option(metavar="OUT", help="Store the proof here.")] = None,
+    certificate: options.Certificate = None,
     expect: Annotated[Expected | None, Option(help="Exit with status 1 on the other verdict.")] = None,
     each: Annotated[bool, Option("--each", help="Also check each class against the rest.")] = False,
     pairs: Annotated[bool, Option("--pairs", help="Also check every pair of classes.")] = False,
     margin: Annotated[bool, Option("--margin", help="Also find the widest plane and the mistake bound.")] = False,
     remove: Annotated[bool, Option("--rows-to-remove", help="Also find rows whose removal is enough.")] = False,
     intercept: options.Intercept = True,
-    max_work: options.MaxWork = None,
+    max_work: options.MaxWork = MAX_WORK,
     report: options.Report = None,
     as_json: options.Json = False,
 ) -> Status:
     """Prove that a plane separates the classes, or that none does."""
     require_writable([certificate, report], [file])
-    read = read_labelled(file, reading, positive)
+    read = (source := Input.of(context, file)).labelled(positive)
     table, lines = read.table, read.lines
-    common: dict[str, Any] = {"fit_intercept": intercept, "max_work": MAX_WORK if max_work is None else max_work}
+    common: dict[str, Any] = {"fit_intercept": intercept, "max_work": max_work}
     verdict = check_separability(table, positive=positive, **common)
     extras: dict[str, Any] = {}
     if margin and verdict.separable:
@@ -64,12 +59,10 @@ def check(
     text = [read.summary(), "\n\n".join(result.summary(lines) for result in [verdict, *extras.values()])]
     text += scans_note(table)
     if certificate and verdict.certificate:
-        save_certificate(verdict.certificate | {"label": read.label, "reading": how_to_read(reading)}, certificate)
+        save_certificate(verdict.certificate | {"label": read.label, "reading": source.options.given()}, certificate)
         text.append(f"Wrote the certificate to {certificate}.")
     extras = {name: list(found.values()) if isinstance(found, Mapping) else found for name, found in extras.items()}
     if report:
-        from novikoff.report.page import write_page
-
         write_page(verdict, report, read.lines)
     answer(as_json, vars(verdict) | extras | {"label": read.label, "read": read.summary()}, text)
     if verdict.separable is None:

@@ -8,7 +8,6 @@ import math
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 lazy from rich.console import Console
 lazy from rich.progress import Progress
@@ -26,7 +25,7 @@ class Status(enum.IntEnum):
     CLOSED_PIPE = 141  # What a shell reports for any other program that `| head` cuts short.
 
 
-def plain_data(value: Any) -> Any:
+def plain_data(value: object) -> object:
     """A result as JSON data, under its Python names. Infinity becomes null."""
     if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
@@ -39,7 +38,7 @@ def plain_data(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def answer(as_json: bool, data: Any, text: list[str]) -> None:
+def answer(as_json: bool, data: object, text: list[str]) -> None:
     _bar.close()
     print(json.dumps(plain_data(data)) if as_json else "\n".join(text))
 
@@ -55,7 +54,7 @@ class _Bar:
 
     def __init__(self) -> None:
         self.started, self.compiling = time.monotonic(), False
-        self.progress: Any = None
+        self.progress: Progress | None = None
 
     def update(self, stage: str, done: float, total: float | None) -> None:
         if self.progress is None:

@@ -1,18 +1,16 @@
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from novikoff.cli import options
 from novikoff.cli.output import Status, answer
-from novikoff.errors import InputError
+from novikoff.errors import FamilyError, InputError
 lazy from novikoff.api.claims import WEIGHTLESS, Claim
 lazy from novikoff.api.verification import proved_claim
-lazy from novikoff.cli.inputs import read_design, read_labelled
-lazy from novikoff.errors import FamilyError
-lazy from novikoff.files.documents import load_certificate
+lazy from novikoff.cli.inputs import Input
+lazy from novikoff.files.documents import Json, load_certificate
 lazy from novikoff.files.layout import AmbiguousHeader
 lazy from novikoff.files.options import ReadOptions
 lazy from novikoff.regression.response import FAMILIES
@@ -20,9 +18,9 @@ lazy from novikoff.text import shown
 
 
 def verify(
+    context: Context,
     certificate: Annotated[Path, Argument(metavar="CERTIFICATE", help="A file from --certificate.")],
     file: options.File,
-    reading: dict[str, Any],
     formula: options.Formula = None,
     family: Annotated[options.Family | None, Option(help="Fail unless it is for this family.")] = None,
     positive: Annotated[
@@ -37,19 +35,21 @@ def verify(
     The table is read as it was for the certificate, but options that take rows out must be given again.
     """
     stored = load_certificate(certificate)
-    how, withheld = _how_to_read(stored, reading)
+    source = Input.of(context, file)
+    how, withheld = _how_to_read(stored, given := source.options.given())
+    source = replace(source, trust_last_column=True)
     asked = {"formula": formula, "family": family, "positive": positive, "weights": weights, "fit_intercept": intercept}
     hint = f" It was made with {_as_flags(withheld)}. Give that again, if you agree to it." * bool(withheld)
     try:
         try:
-            claim, read, lines = _checked(stored, file, how, asked)
+            claim, read, lines = _checked(stored, source, how, asked)
         except AmbiguousHeader:
             if "header" not in withheld or not file.is_file():
                 raise
-            claim, read, lines = _checked(stored, file, how := how | {"header": True}, asked)
+            claim, read, lines = _checked(stored, source, how := how | {"header": True}, asked)
     except InputError as error:
         raise InputError(f"{error}{hint}") from None
-    taken = {name: value for name, value in how.items() if name in stored.get("reading", {}) and name not in reading}
+    taken = {name: value for name, value in how.items() if name in stored.get("reading", {}) and name not in given}
     claim = claim or replace(claim, reason=f"{claim.reason}{hint}")
     text = [read, claim.summary(lines)]
     text += [f"As the certificate says, the file was read with {_as_flags(taken)}."] * bool(claim and taken)
@@ -57,7 +57,7 @@ def verify(
     return Status.ANSWERED if claim else Status.FAILED
 
 
-def _how_to_read(stored: Mapping[str, Any], given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def _how_to_read(stored: Json, given: Json) -> tuple[Json, Json]:
     """The options to use, and those of the certificate's that are withheld because they could take rows out."""
     try:
         ReadOptions(**(own := stored.get("reading", {})))  # Which also keeps a certificate from naming a scheduler.
@@ -68,24 +68,24 @@ def _how_to_read(stored: Mapping[str, Any], given: dict[str, Any]) -> tuple[dict
     how = {name: value for name, value in own.items() if name not in withheld}
     if "reading" in stored and "label" not in stored:  # From 0.1, which read Parquet's text as it does a CSV file's.
         how["parse_text"] = True
-    return how | given | {"trust_last_column": True}, withheld
+    return how | given, withheld
 
 
-def _as_flags(reading: Mapping[str, Any]) -> str:
+def _as_flags(reading: Json) -> str:
     flags = []
     for name, value in reading.items():
         flag = name.replace("_", "-")
-        for own in value if isinstance(value, list) else [value]:
+        for own in value if isinstance(value, list | tuple) else [value]:
             flags.append(f"--{flag}" if own is True else f"--no-{flag}" if own is False else f"--{flag} {own}")
     return shown(" ".join(flags))
 
 
-def _checked(stored: dict[str, Any], file: Path, how: dict[str, Any], asked: dict[str, Any]) -> tuple[Claim, str, Any]:
+def _checked(stored: Json, source: Input, how: Json, asked: Json) -> tuple[Claim, str, Any]:
     """The claim, what was read, and each row's line."""
     if stored.get("claim") != "separation":
         if asked["weights"]:
             raise InputError("--weights is for a regression, and this certificate is not about one.")
-        data = read_labelled(file, how)
+        data = replace(source, options=ReadOptions(**how)).labelled()
         claim = proved_claim(stored, data.table, **asked)
         return claim.in_file(data.lines, data.left_out_rows, data.left_out_columns), data.summary(), data.lines
     if stored.get("formula") and asked["formula"] is None:  # A formula is code, so only the user may supply it.
@@ -95,13 +95,10 @@ def _checked(stored: dict[str, Any], file: Path, how: dict[str, Any], asked: dic
     if asked["formula"] and how.get("label") == stored.get("reading", {}).get("label"):  # 0.1 stored it, unused.
         how = how | {"label": None}
     weights = asked["weights"] or str(stored.get("weights_column") or "")
-    intercept = (
-        bool(asked["formula"] or stored.get("fit_intercept"))
-        if asked["fit_intercept"] is None
-        else asked["fit_intercept"]
-    )
+    if (intercept := asked["fit_intercept"]) is None:
+        intercept = bool(asked["formula"] or stored.get("fit_intercept"))
     try:
-        found = read_design(file, how, asked["formula"], family, weights, intercept)
+        found = replace(source, options=ReadOptions(**how)).regression(asked["formula"], family, weights, intercept)
     except FamilyError as error:
         return Claim(False, f"The certificate does not hold: it is for the {family} family. {error}"), "", None
     claim = proved_claim(stored, found.design, **asked | {"formula": None, "weights": None})

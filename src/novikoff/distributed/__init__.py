@@ -1,1 +1,1 @@
-"""Tables whose parts live on Dask workers. The only package that imports Dask."""
+"""Tables whose partitions live on Dask workers. The only package that imports Dask."""

@@ -7,26 +7,32 @@ import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
+from dask.delayed import Delayed
+lazy import dask.dataframe as dd
 
 from novikoff.data.labels import as_column, encode, name_of
 from novikoff.data.matrices import FeatureMatrix
 from novikoff.data.table import Source, Table
-from novikoff.distributed.parts import DaskParts
+from novikoff.distributed.partitions import DaskPartitions
 from novikoff.errors import InputError
 from novikoff.files.frames import LABEL, FrameSource, sheet_of_frame
-from novikoff.files.partitions import CHANGED, PartitionedTable, Parts
+from novikoff.files.partitions import CHANGED, Coded, PartitionedTable, Partitions
 from novikoff.files.sheet import Sheet
 from novikoff.regression.design import Design, design_over
 from novikoff.regression.response import response_of
 
 
-def _chunks(array: Any) -> list[Any]:
+def _chunks(array: da.Array) -> list[Delayed]:
     # Unoptimised graphs let X and y share the tasks that make them both.
     return list(array.rechunk(dict.fromkeys(range(1, array.ndim), -1)).to_delayed(optimize_graph=False).ravel())
 
 
+def _or_nothing(function: Callable[[Any], np.ndarray], nothing: np.ndarray) -> Callable[[Any], np.ndarray]:
+    return lambda rows: function(rows) if rows.shape[0] else nothing
+
+
 class ArraySource(Source):
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: da.Array) -> None:
         if X.ndim != 2:
             raise InputError(f"X must be 2-D, but its shape is {X.shape}.")
         self._X = X
@@ -37,10 +43,8 @@ class ArraySource(Source):
     def design(self, y: Any, formula: str | None, family: str, weights: Any, drop: bool, intercept: bool) -> Design:
         if formula or weights is not None or drop:
             raise InputError("Formulas, weights and dropping rows need a Dask data frame, not an array.")
-        table, found = self._table(
-            np.sign(y) if family == "poisson" else y,
-            lambda values: response_of(values, family, np.zeros(len(values), int)),
-        )
+        y = np.sign(y) if family == "poisson" else y
+        table, found = self._table(y, lambda values: response_of(values, family, np.zeros(len(values), int)))
         return design_over(table, found, table.label or "y", family, np.zeros(0, np.int64), bool(intercept))
 
     def _table(self, y: Any, coder: Callable[[np.ndarray], Any]) -> tuple[Table, Any]:
@@ -60,14 +64,14 @@ class ArraySource(Source):
         def distinct(labels: Any) -> tuple[int, np.ndarray]:
             return len(labels), encode(as_column(labels, len(labels)))[0] if len(labels) else np.asarray(labels).ravel()
 
-        sizes, seen = zip(*DaskParts(_chunks(y)).gather(distinct), strict=True)
+        sizes, seen = zip(*DaskPartitions[Any](_chunks(y)).gather(distinct), strict=True)
         if sum(sizes) == 0:
             raise InputError("X has no rows.")
         values = encode(np.concatenate(seen))[0]
         classes, positions, *_ = coded = coder(values)
 
-        def convert(part: Any) -> Any:
-            cells, labels = part
+        def convert(pair: tuple[Any, Any]) -> Coded | None:
+            cells, labels = pair
             if cells.shape[0] == len(labels) == 0:
                 return None
             own, places = encode(as_column(labels, cells.shape[0]))
@@ -75,15 +79,13 @@ class ArraySource(Source):
                 raise InputError(CHANGED)
             return FeatureMatrix(cells).rows(), positions[np.searchsorted(values, own)][places]
 
-        parts = DaskParts([dask.delayed(pair) for pair in zip(_chunks(X), _chunks(y), strict=True)])
-        return PartitionedTable(parts, convert, list(sizes), classes, X.shape[1], None, name), coded
+        partitions = DaskPartitions[Any]([dask.delayed(pair) for pair in zip(_chunks(X), _chunks(y), strict=True)])
+        return PartitionedTable(partitions, convert, list(sizes), classes, X.shape[1], None, name), coded
 
-    def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
+    def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> da.Array:
         X = self._X.rechunk({1: -1})
         layout = {"chunks": (X.chunks[0], like.shape[1:])} if like.ndim == 2 else {"drop_axis": 1}
-        return X.map_blocks(
-            lambda part: function(part) if part.shape[0] else like, meta=like, dtype=like.dtype, **layout
-        )
+        return X.map_blocks(_or_nothing(function, like), meta=like, dtype=like.dtype, **layout)
 
 
 def _sheet(frame: pd.DataFrame, labels: pd.Series | None, label: str | None) -> Sheet:
@@ -93,10 +95,10 @@ def _sheet(frame: pd.DataFrame, labels: pd.Series | None, label: str | None) -> 
 
 
 class DaskFrameSource(FrameSource):
-    def __init__(self, frame: Any) -> None:
+    def __init__(self, frame: dd.DataFrame) -> None:
         self._frame = frame
 
-    def parts(self, y: Any) -> Parts:
+    def partitions(self, y: Any) -> Partitions:
         named = y is None or isinstance(y, str)
         if not named and getattr(y, "npartitions", None) != self._frame.npartitions:
             raise InputError("y must be a column's name, or a Dask series with the same partitions as X.")
@@ -104,10 +106,8 @@ class DaskFrameSource(FrameSource):
         frames = self._frame.to_delayed(optimize_graph=named)
         labels = [None] * len(frames) if named else y.to_delayed(optimize_graph=False)
         load = dask.delayed(_sheet)
-        return DaskParts([load(*pair, y if named else LABEL) for pair in zip(frames, labels, strict=True)])
+        return DaskPartitions([load(*pair, y if named else LABEL) for pair in zip(frames, labels, strict=True)])
 
-    def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> Any:
-        visit = dask.delayed(lambda part: function(part) if len(part) else like, pure=False)
-        return da.concatenate(
-            [da.from_delayed(visit(part), (np.nan, *like.shape[1:]), meta=like) for part in self._frame.to_delayed()]
-        )
+    def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> da.Array:
+        visit, shape = dask.delayed(_or_nothing(function, like), pure=False), (np.nan, *like.shape[1:])
+        return da.concatenate([da.from_delayed(visit(own), shape, meta=like) for own in self._frame.to_delayed()])

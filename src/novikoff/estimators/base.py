@@ -1,15 +1,19 @@
 """What the two classifiers share: scikit-learn's conventions for input, and how a run is reported."""
 
-import dataclasses
+import hashlib
 import numbers
+import os
+import pickle
 import warnings
 from contextlib import AbstractContextManager
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_random_state, column_or_1d, validate_data
 lazy from sklearn.metrics import accuracy_score
@@ -22,11 +26,11 @@ from novikoff.loops.threads import limited_to
 from novikoff.sources import as_table, source_of
 from novikoff.training.linear import FEW_ROWS, Model
 from novikoff.training.result import UNFINISHED, Training
-from novikoff.training.settings import Settings, is_whole, require
+from novikoff.training.settings import RuleOptions, Settings, is_whole, require
 lazy from novikoff.files.coding import Column
 lazy from novikoff.files.frames import FrameSource, coded_cells
 
-_SETTINGS = [field.name for field in dataclasses.fields(Settings)]
+_SETTINGS = [own.name for own in fields(Settings)]
 _READ_IN_PLACE = frozenset(map(np.dtype, "dfbBhHiIlL"))
 
 
@@ -35,9 +39,46 @@ def _are_positions(classes: np.ndarray) -> bool:
     return classes.dtype == np.intp and len(classes) > 1 and classes.tolist() == list(range(len(classes)))
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
+@dataclass(kw_only=True, repr=False, eq=False)
+class Classifier(ClassifierMixin, BaseEstimator, RuleOptions):
+    """A classifier that is trained by the rule.
+
+    Parameters
+    ----------
+    shuffle : bool or "replace"
+        Visit the rows in turn, shuffle them for each pass, or pick them at random with replacement.
+    random_state : int, RandomState or None
+        Seeds the order of the rows, and the choice of any that are held out.
+    class_weight : dict, "balanced" or None
+        Scales the updates on each class's rows. "balanced" gives every class the same total weight.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted. Of two, the second is positive.
+    n_features_in_ : int
+        The number of columns, once coded.
+    feature_names_in_ : ndarray
+        The names of the columns, if they came with any.
+    stop_reason_ : str
+        How training ended: "converged", "corrected", "inseparable", "undecided", "max_iter", "tol",
+        "early_stopping", "stalled" or "partial_fit".
+    converged_ : bool
+        Whether the rule itself made a clean pass.
+    n_updates_, n_iter_ : int
+        The rule's updates, and its passes.
+    verdict_ : Verdict, VerdictTable or None
+        The proof, if the solver was asked: one for each class under "ovr", and none for a kernel.
+    training_ : Training
+        How the last `fit` ended, in words, and the mistakes in each pass.
+    """
+
+    random_state: int | np.random.RandomState | None = 0
+    class_weight: dict[Any, float] | Literal["balanced"] | None = None
+
     _quick_width = -1  # Arrays this wide need no more checks than `_is_quick` makes.
-    _coding: tuple[Column, ...] = ()  # Of the frame in partitions, or the streamed file, that it was fitted on.
+    # Of the frame in partitions, or the streamed file, that it was fitted on.
+    _coding: tuple[Column, ...] = field(default=(), init=False)
 
     def _current(self) -> Model:
         raise NotImplementedError
@@ -77,7 +118,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(classes)
         return classes, labels
 
-    def _table(self, X: Any, y: Any) -> Any:
+    def _table(self, X: Any, y: Any) -> Table:
         if isinstance(X, Table) or source_of(X):
             return as_table(X, y)
         cells = self._cells(X)
@@ -134,9 +175,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """One score per row for two classes, positive for the second; otherwise one per class."""
         if type(X) is not np.ndarray and (source := source_of(X)):
             check_is_fitted(self)
-            return source.map_rows(
-                self.decision_function, np.zeros((0, len(self.classes_))[: 1 + (len(self.classes_) > 2)])
-            )
+            n_classes = len(self.classes_)
+            return source.map_rows(self.decision_function, np.zeros((0, n_classes) if n_classes > 2 else 0))
         scores = self._evaluate(X, True)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
@@ -151,7 +191,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_.take(winners, mode="clip")  # A stream may so far have met only one class.
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows that are predicted right. For a lazy or Dask frame, `y` may be a column's name."""
+        """The share of rows that are predicted right. For a lazy or Dask frame, `y` may be a column's name.
+
+        Parameters
+        ----------
+        sample_weight : array-like or None
+            How much each row counts.
+        """
         if type(X) is np.ndarray or not (source := source_of(X)):
             return super().score(X, y, sample_weight)
         if not isinstance(source, FrameSource):
@@ -164,12 +210,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
         scores, sizes = zip(*found, strict=True)
         return float(np.average(scores, weights=sizes))
 
-    def save_html(self, path: Any, X: Any = None, y: Any = None) -> None:
+    def save_html(self, path: str | os.PathLike[str], X: Any = None, y: Any = None) -> None:
         """Write a page about the last `fit`. Given its X and y, the page also draws the rows and replays the run."""
         check_is_fitted(self, "training_")
         self.training_.save_html(path, X, y)
 
-    def __sklearn_tags__(self) -> Any:
+    def __dask_tokenize__(self) -> str:
+        """Dask would know a dataclass by its fields alone, and take two fits with equal parameters for one."""
+        return hashlib.sha256(pickle.dumps(self)).hexdigest()
+
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags

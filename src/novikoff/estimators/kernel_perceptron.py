@@ -1,20 +1,25 @@
 """The kernel perceptron as a scikit-learn classifier."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
+
+from sklearn.utils import Tags
 
 from novikoff.data.matrices import floats
 from novikoff.data.table import MemoryTable
+from novikoff.errors import InputError
 from novikoff.estimators.base import Classifier
 from novikoff.separability.check import problem_of
 from novikoff.separability.scanning import survey
 from novikoff.training.kernel_learner import KernelLearner
 from novikoff.training.kernels import Kernel, KernelModel, default_gamma
-from novikoff.training.settings import require
+from novikoff.training.settings import KernelName, KernelOptions
 from novikoff.training.train import train
 from novikoff.training.weighting import row_weights_of
 
 
-class KernelPerceptron(Classifier):
+@dataclass(repr=False, eq=False)
+class KernelPerceptron(Classifier, KernelOptions):
     """The perceptron in the space of a kernel, where it can learn curved boundaries.
 
     Parameters
@@ -23,15 +28,19 @@ class KernelPerceptron(Classifier):
         exp(-gamma |x - y|²), (gamma x.y + coef0)^degree, x.y, or values that you supply.
     gamma : float, "scale", "auto" or None
         None means 1 for "poly" and "scale" for "rbf". The words mean what they do in scikit-learn's SVC.
-    max_iter : "auto" or int
-        "auto" runs until a clean pass, or until the mistakes stop falling.
     keep : "auto", "last", "averaged" or "voted"
         "auto" keeps the last weights, or the averaged ones if the run stalled.
     cache_size : float
         Megabytes of kernel values to hold at any one time.
 
-    The other parameters, and the attributes that report the run, are those of `Perceptron`. `support_` holds the
-    rows that were ever mistakes, and `dual_coef_` their weights.
+    Attributes
+    ----------
+    support_ : ndarray
+        The positions of the rows that were ever mistakes.
+    dual_coef_ : ndarray
+        The weight of each row in `support_`: one row for two classes, and else one for each class.
+    intercept_ : ndarray
+        The bias of each row of `dual_coef_`.
 
     Examples
     --------
@@ -40,29 +49,22 @@ class KernelPerceptron(Classifier):
     array([0, 1, 1, 0])
     """
 
-    def __init__(
-        self,
-        kernel: str = "rbf",
-        *,
-        degree: int = 3,
-        gamma: float | str | None = None,
-        coef0: float = 1.0,
-        fit_intercept: bool = True,
-        max_iter: int | str = "auto",
-        shuffle: bool | str = True,
-        random_state: Any = 0,
-        class_weight: Any = None,
-        multi_class: str = "joint",
-        keep: str = "auto",
-        margin: float = 0.0,
-        cache_size: float = 200,
-    ) -> None:
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+    kernel: KernelName = "rbf"
+    _: KW_ONLY
+    cache_size: float = 200
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train from zero, on a table in memory.
+
+        Parameters
+        ----------
+        sample_weight : array-like or None
+            Scales the updates on each row.
+        """
         settings, table = self._settings(), self._table(X, y)
         problem = problem_of(table, settings.fit_intercept)
-        require(isinstance(table, MemoryTable), "For a kernel, X", type(X).__name__, "in memory")
+        if not isinstance(table, MemoryTable):
+            raise InputError(f"For a kernel, X must be in memory, not {type(X).__name__!r}.")
         survey(table)
         gamma = default_gamma(self.kernel, self.gamma, floats(table.cells.rows()))
         kernel = Kernel(self.kernel, self.degree, gamma, self.coef0, self.cache_size)
@@ -80,7 +82,7 @@ class KernelPerceptron(Classifier):
     def _current(self) -> KernelModel:
         return self._model
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags

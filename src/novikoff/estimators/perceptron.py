@@ -1,6 +1,7 @@
 """The perceptron as a scikit-learn classifier."""
 
 import operator
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
@@ -11,56 +12,43 @@ from novikoff.data.matrices import dense
 from novikoff.errors import InputError
 from novikoff.estimators.base import Classifier
 from novikoff.separability.bound import MistakeBound
-from novikoff.separability.budget import MAX_WORK
 from novikoff.separability.check import problem_of
+from novikoff.separability.classes import VerdictTable
 from novikoff.training.endings import bounds_of
 from novikoff.training.kernels import KernelModel
 from novikoff.training.linear import LinearModel, Model
-from novikoff.training.settings import require
+from novikoff.training.settings import LinearOptions, UpdateOptions, require
 from novikoff.training.stream import Stream
 from novikoff.training.train import train
 from novikoff.training.weighting import row_weights_for
 
-_STREAM_SETTINGS = operator.itemgetter(
-    "penalty", "alpha", "l1_ratio", "fit_intercept", "shuffle", "eta0", "keep", "margin", "multi_class"
-)
+_options_of = operator.itemgetter(*(own.name for own in fields(UpdateOptions) if own.name != "max_iter"))
 
 
-class Perceptron(Classifier):
+@dataclass(kw_only=True, repr=False, eq=False)
+class Perceptron(Classifier, LinearOptions):
     """A drop-in for scikit-learn's `Perceptron` that says how its training ended.
 
-    It takes all of scikit-learn's parameters. These are new, or differ:
+    It takes all of scikit-learn's parameters.
 
     Parameters
     ----------
     max_iter : "auto" or int
         "auto" runs the rule until a clean pass, and lets the solver decide if it stalls. A whole number runs
         the rule alone for at most that many passes.
-    tol : float or None
-        None never stops on the loss.
-    shuffle : bool or "replace"
-        Rows in turn, shuffled for each pass, or picked at random with replacement.
     multi_class : "joint" or "ovr"
         Raise the true class and lower its best rival, or train each class against the rest.
     keep : "auto", "last", "averaged", "voted" or "pocket"
         "auto" keeps the last weights, or the averaged ones where the solver finds no separator.
-    margin : float
-        A row counts as a mistake until its signed score exceeds this.
-    max_work : float
-        The solver's budget, in multiplications.
+    n_jobs : int or None
+        The most threads that score and check rows. None sets no limit.
+    warm_start : bool
+        Whether `fit` starts from the current weights.
 
     Attributes
     ----------
-    stop_reason_ : str
-        "converged", "corrected", "inseparable", "undecided", "max_iter", "tol" or "early_stopping".
-    converged_ : bool
-        Whether the rule itself made a clean pass.
-    n_updates_ : int
-        The rule's updates.
-    verdict_ : Verdict, VerdictTable or None
-        The proof, when max_iter is "auto": one for each class under "ovr".
-    training_ : Training
-        All of these, printed in words, and the mistakes in each pass.
+    t_ : float
+        One more than the number of visits to rows.
 
     Examples
     --------
@@ -68,38 +56,24 @@ class Perceptron(Classifier):
     'Converged after 18 updates in 9 passes.'
     """
 
-    _model: Any = None  # None while the stream holds newer weights; a pair after `sparsify`.
-    _stream: Stream | None = None
-    _stream_key: Any = None
+    n_jobs: int | None = None
+    warm_start: bool = False
 
-    def __init__(
-        self,
-        *,
-        penalty: str | None = None,
-        alpha: float = 0.0001,
-        l1_ratio: float = 0.15,
-        fit_intercept: bool = True,
-        max_iter: int | str = "auto",
-        tol: float | None = None,
-        shuffle: bool | str = True,
-        verbose: int = 0,
-        eta0: float = 1.0,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        class_weight: Any = None,
-        warm_start: bool = False,
-        multi_class: str = "joint",
-        keep: str = "auto",
-        margin: float = 0.0,
-        max_work: float = MAX_WORK,
-    ) -> None:
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+    # None while the stream holds newer weights; a pair after `sparsify`.
+    _model: Any = field(default=None, init=False)
+    _stream: Stream | None = field(default=None, init=False)
+    _stream_key: tuple[object, ...] = field(default=(), init=False)  # The options that the stream has.
 
     def fit(self, X: Any, y: Any, coef_init: Any = None, intercept_init: Any = None, sample_weight: Any = None) -> Self:
-        """Train from zero, from the given weights, or under `warm_start` from the current ones."""
+        """Train from zero, from the given weights, or under `warm_start` from the current ones.
+
+        Parameters
+        ----------
+        coef_init, intercept_init : array-like or None
+            The weights to start from, shaped like `coef_` and `intercept_`.
+        sample_weight : array-like or None
+            Scales the updates on each row.
+        """
         settings, table = self._settings(), self._table(X, y)
         problem = problem_of(table, settings.fit_intercept)
         if self.warm_start and self.__sklearn_is_fitted__():
@@ -112,15 +86,23 @@ class Perceptron(Classifier):
         self._remember_columns(X, table.n_columns, table)
         self.classes_, self.t_ = table.classes, learner.n_visits + 1.0
         self._stream = Stream.after(learner, training, table.classes)
-        self._stream_key = _STREAM_SETTINGS(self.__dict__)
+        self._stream_key = _options_of(self.__dict__)
         self._report(training)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """One pass over these rows, from the weights as they stand. Labels not seen before become new classes."""
+        """One pass over these rows, from the weights as they stand. Labels not seen before become new classes.
+
+        Parameters
+        ----------
+        classes : array-like or None
+            Labels to make room for before they come.
+        sample_weight : array-like or None
+            Scales the updates on each row.
+        """
         stream, state = self._stream, self.__dict__
         plain = stream and sample_weight is None and self.class_weight is None and self._is_quick(X)
-        if not (plain and self._stream_key == _STREAM_SETTINGS(state) and stream and stream.feed_known(X, y, classes)):
+        if not (plain and self._stream_key == _options_of(state) and stream and stream.feed_known(X, y, classes)):
             with self._thread_limit():
                 stream = self._feed(X, y, classes, sample_weight)
         if self.stop_reason_ != "partial_fit":
@@ -140,13 +122,13 @@ class Perceptron(Classifier):
         if stream is None or not stream.can_follow(settings):
             start = np.column_stack([dense(self.coef_), self.intercept_]) if fitted else None
             stream = Stream.new(self.classes_ if fitted else named, cells.shape[1], start, settings)
-        elif self._stream_key != _STREAM_SETTINGS(self.__dict__):
+        elif _options_of(vars(stream.learner.settings)) != _options_of(self.__dict__):
             stream.learner.configure(settings)
         stream.feed(cells, named, seen, labels, self.class_weight, sample_weight)
         if not fitted:
             self._remember_columns(X, cells.shape[1])
             self.stop_reason_ = ""
-        self._stream, self._stream_key, self.classes_ = stream, _STREAM_SETTINGS(self.__dict__), stream.classes
+        self._stream, self._stream_key, self.classes_ = stream, _options_of(self.__dict__), stream.classes
         return stream
 
     def mistake_bound(self, X: Any, y: Any) -> MistakeBound | dict[Any, MistakeBound] | None:
@@ -161,6 +143,29 @@ class Perceptron(Classifier):
         with self._thread_limit():
             bounds = bounds_of(problem_of(self._table(X, y), settings.fit_intercept), settings)
         return bounds[0] if len(bounds) == 1 else dict(zip(self.classes_.tolist(), bounds, strict=True))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Weights that the stream or the verdict holds too are stored only there."""
+        state, model = dict(super().__getstate__()), self._model
+        if isinstance(model, LinearModel) and _same(model, self._second_copy()):
+            state["_model"] = None
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if not self.__sklearn_is_fitted__():
+            self._model = self._second_copy()
+
+    def _second_copy(self) -> Model | None:
+        """The stream's weights, or else the planes of the proof."""
+        if self._stream is not None:
+            return self._stream.model()
+        verdict = getattr(self, "verdict_", None)
+        verdicts = list(verdict.values()) if isinstance(verdict, VerdictTable) else [verdict]
+        planes = [own for own in verdicts if own is not None and own.separable]
+        if len(planes) < len(verdicts):
+            return None
+        return LinearModel(np.vstack([own.coef for own in planes]), np.hstack([own.intercept for own in planes]))
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None or self._stream is not None
@@ -184,6 +189,7 @@ class Perceptron(Classifier):
 
     @property
     def coef_(self) -> Any:
+        """The weights: one row for two classes, and else one for each class. They can be set and edited."""
         return self._weights()[0]
 
     @coef_.setter
@@ -194,6 +200,7 @@ class Perceptron(Classifier):
 
     @property
     def intercept_(self) -> np.ndarray:
+        """The bias of each row of `coef_`."""
         return self._weights()[1]
 
     @intercept_.setter
@@ -224,6 +231,11 @@ class Perceptron(Classifier):
         if sparse.issparse(self.coef_):
             self.coef_ = self.coef_.toarray()
         return self
+
+
+def _same(model: LinearModel, other: Model | None) -> bool:
+    pairs = ((getattr(model, name), getattr(other, name)) for name in ("coef", "intercept"))
+    return isinstance(other, LinearModel) and all(np.array_equal(*pair) for pair in pairs)
 
 
 def _starting_weights(n_vectors: int, n_columns: int, coef: Any, intercept: Any) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Turn typed columns into numbers, in a way that a model can remember."""
 
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -60,12 +60,8 @@ def require_few_levels(column: Column, n_rows: int, asked_for: bool) -> None:
 
 
 def coded_names(coding: tuple[Column, ...]) -> tuple[str, ...]:
-    names = (
-        f"{column.name}={level}" if column.levels else column.name
-        for column in coding
-        for level in column.levels or "_"
-    )
-    return tuple(distinct_names(list(names)))
+    names = [[f"{column.name}={level}" for level in column.levels] or [column.name] for column in coding]
+    return tuple(distinct_names([name for own in names for name in own]))
 
 
 def since_1970(dates: pl.Series, kind: str) -> pl.Series:
@@ -79,36 +75,32 @@ def code(
     """A typed sheet without gaps, as a frame of numbers or, if `n_rows` of it would be large, a sparse matrix."""
     if sheet.matrix is not None:
         return sheet.matrix
-    names, parts = coded_names(coding), list[Any]()
+    names, blocks = coded_names(coding), list[pl.Series | sparse.csr_array]()
     for column in coding:
         values = sheet.frame[column.name]
         if not column.levels:
-            parts.append(since_1970(values, column.kind) if column.kind in _MICROSECONDS else values)
+            blocks.append(since_1970(values, column.kind) if column.kind in _MICROSECONDS else values)
             continue
         places = values.cast(pl.Enum(column.levels), strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
         if not unknown_as_zero and (places < 0).any():
             problem = "{} is a category that the model has not seen." + " See --allow-unknown." * sheet.in_file
             raise sheet.cell(column.name, int(places.argmin())).error(problem)
-        indptr = np.append(0, np.cumsum(places >= 0))
-        parts.append(
-            sparse.csr_array(
-                (np.ones(indptr[-1], np.uint8), places[places >= 0], indptr), (len(places), len(column.levels))
-            )
-        )
+        rows = np.flatnonzero(places >= 0)
+        ones, shape = np.ones(len(rows), np.uint8), (len(places), len(column.levels))
+        blocks.append(sparse.csr_array((ones, places[rows], np.append(0, np.cumsum(places >= 0))), shape))
     if len(names) > 4 * len(coding) and len(names) * n_rows > _DENSE_CELLS:
-        for part in parts:
-            if isinstance(part, pl.Series) and part.dtype.is_integer() and (large := part.abs() > EXACT_INTEGERS).any():
-                problem = "{} is too long to hold exactly beside so many categories. Leave the column out."
-                raise sheet.cell(part.name, large.arg_true()[0]).error(problem)
-        blocks = [
-            sparse.csr_array(part.cast(pl.Float64).to_numpy()[:, None]) if isinstance(part, pl.Series) else part
-            for part in parts
-        ]
-        return sparse.hstack(blocks, format="csr", dtype=np.float64)
-    columns = [
-        own for part in parts for own in ([part] if isinstance(part, pl.Series) else map(pl.Series, part.T.toarray()))
-    ]
-    return pl.DataFrame([own.rename(name) for own, name in zip(columns, names, strict=True)])
+        return sparse.hstack([_as_sparse(block, sheet) for block in blocks], format="csr", dtype=np.float64)
+    columns = ([own] if isinstance(own, pl.Series) else map(pl.Series, own.T.toarray()) for own in blocks)
+    return pl.DataFrame([own.rename(name) for own, name in zip(chain(*columns), names, strict=True)])
+
+
+def _as_sparse(block: pl.Series | sparse.csr_array, sheet: Sheet) -> sparse.csr_array:
+    if not isinstance(block, pl.Series):
+        return block
+    if block.dtype.is_integer() and (large := block.abs() > EXACT_INTEGERS).any():
+        problem = "{} is too long to hold exactly beside so many categories. Leave the column out."
+        raise sheet.cell(block.name, large.arg_true()[0]).error(problem)
+    return sparse.csr_array(block.cast(pl.Float64).to_numpy()[:, None])
 
 
 def cells_of(X: pl.DataFrame | sparse.csr_array, coding: tuple[Column, ...]) -> FeatureMatrix:

@@ -23,7 +23,8 @@ _QUANTITY = r"^[-+]?\d[\d.,]*\s?[^\d\s]{1,8}$"
 class ColumnReader(ABC):
     def __init__(self, sheet: Sheet, name: str, options: ReadOptions, wanted: Format | None) -> None:
         self._sheet, self._column, self._options, self._wanted = sheet, sheet.frame[name], options, wanted
-        self._evidence = Evidence()
+        self._evidence, self._readings = Evidence(), dict[str, pl.Series]()
+        self._is_category = wanted is not None and wanted.kind == "category"
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -33,10 +34,6 @@ class ColumnReader(ABC):
             self._evidence.orders.add(tuple(dtype.categories) if isinstance(dtype, pl.Enum) and not parsed else ())
             self._examine()
         return self._evidence
-
-    @property
-    def _is_category(self) -> bool:
-        return self._wanted is not None and self._wanted.kind == "category"
 
     def _note(self, trait: str, cells: pl.Series) -> None:
         if count := int(cells.sum()):
@@ -190,19 +187,12 @@ class TextReader(ColumnReader):
     def _like_dates(self) -> pl.Series:
         return self._values.set(~self._values.str.contains(DATE_LIKE).fill_null(False), None)
 
-    def _numbers(self, mark: str) -> pl.Series:
-        if mark not in self._readings:
-            self._readings[mark] = as_numbers(self._values, mark)
-        return self._readings[mark]
-
-    def _dates(self, order: str) -> pl.Series:
-        if order not in self._readings:
-            self._readings[order] = as_dates(self._like_dates, order)
-        return self._readings[order]
-
-    @cached_property
-    def _readings(self) -> dict[str, pl.Series]:
-        return {}
+    def _read(self, reading: str) -> pl.Series:
+        """With a decimal mark, or with an order of day and month."""
+        if reading not in self._readings:
+            read, cells = (as_dates, self._like_dates) if reading in DATE_ORDERS else (as_numbers, self._values)
+            self._readings[reading] = read(cells, reading)
+        return self._readings[reading]
 
     def _examine(self) -> None:
         if self._is_category:
@@ -235,13 +225,13 @@ class TextReader(ColumnReader):
             counts[mark] = int(values.str.contains(mark, literal=True).sum())
         marked = counts["."] + counts[","]
         if not marked:
-            self._readings[","] = self._numbers(".")
+            self._readings[","] = self._read(".")
         marks = self._options.decimal or ".,"
         for mark in marks:
-            self._note(f"not {mark}", present & self._numbers(mark).is_null())
+            self._note(f"not {mark}", present & self._read(mark).is_null())
         if marked and len(marks) == 2:
-            self._note("either mark", self._numbers(".") != self._numbers(","))
-        best = max(map(self._numbers, marks), key=pl.Series.count)
+            self._note("either mark", self._read(".") != self._read(","))
+        best = max(map(self._read, marks), key=pl.Series.count)
         self._note("infinite", best.is_infinite())
         counts["fraction"] += marked or int(values.str.contains("[eEf]").any())
         if not counts["fraction"]:
@@ -250,22 +240,20 @@ class TextReader(ColumnReader):
 
     def _examine_dates(self, present: pl.Series) -> None:
         n_dates = self._evidence.counts["like a date"] = self._like_dates.count()
-        plain = self._dates("plain").count() == n_dates
+        plain = self._read("plain").count() == n_dates
         for order in DATE_ORDERS:  # No cell is both plain and of another order.
-            self._note(
-                f"not {order}", present if plain and order != "plain" else present & self._dates(order).is_null()
-            )
+            self._note(f"not {order}", present if plain and order != "plain" else present & self._read(order).is_null())
         if not plain:
-            self._note("either order", self._dates("day first") != self._dates("month first"))
+            self._note("either order", self._read("day first") != self._read("month first"))
         self._note("nanoseconds", self._like_dates.str.contains(r":\d\d\.\d{6}\d*[1-9]"))
 
     def convert(self, format: Format) -> pl.Series:
         if format.kind == "category":
             return self._words
         if format.kind != "number":
-            return self._dates(format.reading) if format.kind == "date" else self._nothing(format)
+            return self._read(format.reading) if format.kind == "date" else self._nothing(format)
         exact = format.reading == "integer"
-        numbers = self._values.cast(pl.Int128, strict=False) if exact else self._numbers(format.reading).fill_nan(None)
+        numbers = self._values.cast(pl.Int128, strict=False) if exact else self._read(format.reading).fill_nan(None)
         if (cells := self._number_cells) is None:
             return numbers
         return numbers.fill_null(_without(cells, self._options.missing).cast(numbers.dtype, strict=False))

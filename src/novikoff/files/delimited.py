@@ -12,12 +12,11 @@ import polars as pl
 
 from novikoff.data.matrices import EXACT_INTEGERS
 from novikoff.files import partitions
+from novikoff.files.decoding import GZIP, as_utf8
 from novikoff.files.dialect import Dialect, find_dialect, rows_of
 from novikoff.files.layout import SAMPLE, Layout, find_layout, sheet_of, text_frame, wanted_rows
 from novikoff.files.options import ReadOptions
 from novikoff.files.sheet import Sheet, find_columns
-from novikoff.files.sources import as_utf8
-from novikoff.files.svmlight import is_svmlight
 
 # Picks, from the column names, those whose spelling matters. Polars may parse the others as numbers.
 type AsText = Callable[[list[str]], list[str]]
@@ -60,16 +59,14 @@ def _head(data: bytes) -> bytes:
     return data if len(data) <= size else data[: data.rfind(b"\n", 0, size) + 1 or size]
 
 
-def plan_file(path: Path, options: ReadOptions, as_text: AsText) -> Plan | None:
-    """For a file that Polars can read straight from the disk."""
-    if not path.is_file():
-        return None
+def plan_file(path: Path, options: ReadOptions, as_text: AsText, is_other: Callable[[bytes], bool]) -> Plan | None:
+    """For a file that Polars can read straight from the disk, unless its start `is_other` than CSV."""
     with open(path, "rb") as file:
         head = _head(start := file.read(HEAD_BYTES + 1))
-    if head.startswith((b"\x1f\x8b", b"PK\x03\x04", b"PAR1")) or b"\0" in head or b"\r" in head.replace(b"\r\n", b""):
+    if head.startswith(GZIP) or is_other(head) or b"\0" in head or b"\r" in head.replace(b"\r\n", b""):
         return None
     text = as_utf8(head, options.encoding)
-    return _plan(text, head != start, options, as_text) if head.endswith(text) and not is_svmlight(text) else None
+    return _plan(text, head != start, options, as_text) if head.endswith(text) and not is_other(text) else None
 
 
 def read_regular(source: Path | bytes, plan: Plan | None, options: ReadOptions, first_line: int = 1) -> Sheet | None:
@@ -77,16 +74,9 @@ def read_regular(source: Path | bytes, plan: Plan | None, options: ReadOptions, 
     if plan is None:
         return None
     start, quote = max(plan.first_line, first_line), None if plan.dialect.quotes is False else '"'
+    read = partial(pl.read_csv, has_header=False, separator=plan.dialect.delimiter, quote_char=quote, glob=False)
     try:
-        frame = pl.read_csv(
-            source,
-            has_header=False,
-            separator=plan.dialect.delimiter,
-            quote_char=quote,
-            skip_lines=start - first_line,
-            schema=plan.types,
-            glob=False,
-        )
+        frame = read(source, skip_lines=start - first_line, schema=plan.types)
     except pl.exceptions.PolarsError:
         return None
     if frame.is_empty() or frame[:, -1].has_nulls():  # A short row looks like an empty last cell.

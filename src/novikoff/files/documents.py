@@ -10,16 +10,17 @@ from novikoff.files.writing import replacing
 from novikoff.proof import certificate as certificates
 
 FilePath = str | os.PathLike[str]
+Json = dict[str, Any]
 
 
-def write_document(document: dict[str, Any], path: FilePath) -> None:
+def write_document(document: Json, path: FilePath) -> None:
     """One key to a line, so that people can read the short ones."""
     entries = (f" {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in document.items())
     with replacing(path) as file:
         file.write(("{\n" + ",\n".join(entries) + "\n}\n").encode())
 
 
-def read_document(path: FilePath, name: str, version: int) -> dict[str, Any]:
+def read_document(path: FilePath, name: str, version: int) -> Json:
     try:
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
@@ -35,7 +36,13 @@ def read_document(path: FilePath, name: str, version: int) -> dict[str, Any]:
 
 
 def save_certificate(certificate: certificates.Certificate, path: FilePath) -> None:
-    """Store a result's certificate as JSON."""
+    """Store a result's certificate as JSON. A failed write leaves any old file whole.
+
+    Parameters
+    ----------
+    certificate : dict
+        The `certificate` of a result.
+    """
     certificates.require_format(certificate, certificates.FORMAT, certificates.VERSION)
     write_document(certificate, path)
 

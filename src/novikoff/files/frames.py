@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 lazy import narwhals as nw
+lazy import pandas as pd
 
 from novikoff.data.labels import encode, name_of
 from novikoff.data.matrices import FeatureMatrix
@@ -17,7 +18,7 @@ from novikoff.errors import InputError
 from novikoff.files.coding import Column, cells_of, code, coded_names
 from novikoff.files.inference import Format
 from novikoff.files.options import ReadOptions
-from novikoff.files.partitions import MemoryParts, Parts, rows_in_partition
+from novikoff.files.partitions import MemoryPartitions, Partitions, rows_in_partition
 from novikoff.files.reader import partitioned_table
 from novikoff.files.schema import scan_schema
 from novikoff.files.selection import Header, Selection, select_coded, select_columns
@@ -41,7 +42,7 @@ def sheet_of_frame(frame: Any, label: str | None = None, first: int = 0) -> Shee
     return Sheet(frame, np.arange(first, first + len(frame)), typed=True, in_file=False)
 
 
-def _from_pandas(frame: Any, label: str | None) -> pl.DataFrame:
+def _from_pandas(frame: pd.DataFrame, label: str | None) -> pl.DataFrame:
     frame, orders = frame.rename(columns=str), {}
     for name, dtype in frame.dtypes.items():
         if dtype == "category" and (name != label or dtype.categories.dtype.kind not in "biuf"):
@@ -61,8 +62,8 @@ def coded_cells(frame: Any, coding: tuple[Column, ...]) -> FeatureMatrix | None:
         return None
     if hasattr(frame, "iloc"):  # The other columns need not even be convertible.
         frame = frame.loc[:, frame.columns.map(str).isin([column.name for column in coding])]
-    parts = MemoryParts(sheet_of_frame(frame))
-    [sheet] = scan_schema(parts, ReadOptions(), partial(select_coded, coding=coding), predicting=True).typed_parts()
+    partitions, select = MemoryPartitions(sheet_of_frame(frame)), partial(select_coded, coding=coding)
+    [sheet] = scan_schema(partitions, ReadOptions(), select, predicting=True).typed_partitions()
     return cells_of(code(sheet, coding, len(sheet.lines)), coding)
 
 
@@ -74,7 +75,7 @@ class FrameSource(Source):
     """`y` is the name of a column, or a column of the same kind as the frame."""
 
     @abstractmethod
-    def parts(self, y: Any) -> Parts:
+    def partitions(self, y: Any) -> Partitions:
         """The frame's sheets, with `y` as the column LABEL unless it is a name or None."""
 
     def _options(self, y: Any, drop_missing: bool = False) -> ReadOptions:
@@ -85,7 +86,7 @@ class FrameSource(Source):
         """Unlike a file's, a frame's labels keep their type."""
         if y is None:
             raise InputError(_NO_LABELS)
-        parts, options = self.parts(y), self._options(y)
+        partitions, options = self.partitions(y), self._options(y)
 
         def select(header: Header) -> Selection:
             selection = select_columns(header, options)
@@ -93,18 +94,17 @@ class FrameSource(Source):
             numbers = _are_numbers(header.types[label])
             return replace(selection, wanted={} if numbers else {label: Format("category")}, listed=(label,))
 
-        schema = scan_schema(parts, options, select)
+        schema = scan_schema(partitions, options, select)
         label = str(schema.selection.label)
-        values = pl.Series(list(schema.levels[label]), strict=False)
+        values = pl.Series(list(schema.found.levels[label]), strict=False)
         own_type = schema.header.types[label]
         classes, places = encode((values.cast(own_type) if _are_numbers(own_type) else values).to_numpy())
         return partitioned_table(schema, classes, dict(zip(values, places.tolist(), strict=True)), label_name(y))
 
     def design(self, y: Any, formula: str | None, family: str, weights: Any, drop: bool, intercept: bool) -> Design:
         if not isinstance(weights, str | None) or (y is None) == (formula is None):
-            raise InputError("For a frame in parts, give y or a formula, and give weights by their column's name.")
-        found = read_regression(self.parts(y), self._options(y, drop), formula, family, weights, intercept)
-        design = found.design
+            raise InputError("For a frame in partitions, give y or a formula, and give weights by their column's name.")
+        design = read_regression(self.partitions(y), self._options(y, drop), formula, family, weights, intercept).design
         if formula is None:
             design.table.label = name = label_name(y) or "y"
             design = replace(design, response_name=name)
@@ -125,12 +125,12 @@ class FrameSource(Source):
             labels = labels if _are_numbers(labels.dtype) else labels.cast(pl.String)
             return [function(sheet.frame.drop(label), labels.to_numpy())] if len(labels) else []
 
-        if not (results := [result for own in self.parts(y).gather(visit) for result in own]):
+        if not (results := [result for own in self.partitions(y).gather(visit) for result in own]):
             raise InputError("X has no rows.")
         return results
 
 
-class LazyParts(Parts):
+class LazyPartitions(Partitions):
     def __init__(self, lazy: pl.LazyFrame) -> None:
         self._lazy = lazy
 
@@ -148,16 +148,17 @@ class LazySource(FrameSource):
     def __init__(self, lazy: pl.LazyFrame) -> None:
         self._lazy = lazy
 
-    def parts(self, y: Any) -> Parts:
+    def partitions(self, y: Any) -> Partitions:
         if y is None or isinstance(y, str):
-            return LazyParts(self._lazy)
+            return LazyPartitions(self._lazy)
         labels = y if isinstance(y, pl.LazyFrame) else pl.LazyFrame({LABEL: y})
         if (width := len(labels.collect_schema())) != 1:
             raise InputError(f"y must be one column, not {width}.")
         n_rows, n_labels = (frame.select(pl.len()).collect().item() for frame in (self._lazy, labels))
         if n_rows != n_labels:
             raise InputError(f"X has {n_rows:,} rows but y has {n_labels:,}.")
-        return LazyParts(pl.concat([self._lazy, labels.select(pl.first().alias(LABEL))], how="horizontal"))
+        return LazyPartitions(pl.concat([self._lazy, labels.select(pl.first().alias(LABEL))], how="horizontal"))
 
     def map_rows(self, function: Callable[[Any], np.ndarray], like: np.ndarray) -> np.ndarray:
-        return np.concatenate([like, *(function(sheet.frame) for sheet in LazyParts(self._lazy) if len(sheet.lines))])
+        frames = (sheet.frame for sheet in self.partitions(None) if len(sheet.lines))
+        return np.concatenate([like, *map(function, frames)])

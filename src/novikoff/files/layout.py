@@ -53,20 +53,16 @@ def find_layout(sample: list[Row], options: ReadOptions) -> Layout:
     typical = sorted(filled)[len(filled) // 2]
     top = next((at for at, cells in enumerate(rows) if len(cells) >= width - 1 and 2 * filled[at] > typical), 0)
     header, body = rows[top], [cells for cells in rows[top + 1 :] if len(cells) == width]
-    if len(header) == width - 1 and not any(
-        map(is_value, header)
-    ):  # Rows that end in a delimiter, or begin with a name.
+    # Rows may end in a delimiter, or begin with a name.
+    if len(header) == width - 1 and not any(map(is_value, header)):
         if body and len(rows[top + 1]) == width and _is_header(rows[top + 1], body[1:], options, None):
             top, header, body = top + 1, rows[top + 1], body[1:]
         else:
             header = ["", *header] if any(cells[-1] for cells in body) else [*header, ""]
     if len(header) > width and not any(header[width:]):
         header = header[:width]
-    named = (
-        options.header
-        if options.header is not None
-        else len(header) == width and _is_header(header, body, options, sample[top][0])
-    )
+    if (named := options.header) is None:
+        named = len(header) == width and _is_header(header, body, options, sample[top][0])
     if not named and any(is_value(cell) for cells in rows[:top] for cell in cells):
         top = 0  # Those are broken rows of data, to be reported, and no title.
     if named and len(header) != width:
@@ -87,10 +83,8 @@ def _is_header(first: list[str], body: list[list[str]], options: ReadOptions, li
             recurs += 1
         else:
             alone += 5 * len(set(below)) <= len(below) > 10  # Its column has a few values, and this is none of them.
-    counting = len(first) > 3 and all(cell.isdecimal() and len(cell) < 9 for cell in first[:-1])
-    counting = (
-        counting and set(np.diff(list(map(int, first[:-1])))) == {1} and any("." in "".join(cells) for cells in body)
-    )
+    whole = len(first) > 3 and all(cell.isdecimal() and len(cell) < 9 for cell in first[:-1])
+    counting = whole and set(np.diff(list(map(int, first[:-1])))) == {1} and any("." in "".join(own) for own in body)
     if numbers == 0:
         return bool(words) or recurs <= alone
     if not (words or counting or (alone and not recurs)):
@@ -117,7 +111,7 @@ def sheet_of(rows: Iterable[Row], options: ReadOptions, semicolons: bool = False
 
 def text_frame(rest: Iterator[Row], layout: Layout) -> tuple[pl.DataFrame, np.ndarray]:
     names, lines = layout.names, list[int]()
-    parts = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
+    frames = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
     while batch := list(islice(rest, 2**20 // layout.width + 1)):
         for line, cells in batch:
             if len(cells) < layout.width or any(cells[layout.width :]):
@@ -126,8 +120,6 @@ def text_frame(rest: Iterator[Row], layout: Layout) -> tuple[pl.DataFrame, np.nd
                     raise InputError(f"Line {line} {problem}. A quote there spans lines. Mend it, or use --no-quotes.")
                 raise InputError(f"Line {line} {problem}. Mend it, or leave it out with --skip-lines {line}.")
         lines += (line for line, _ in batch)
-        columns = zip(*(cells for _, cells in batch), strict=False)
-        parts.append(
-            pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=False)])
-        )
-    return pl.concat(parts), np.array(lines, np.int64)
+        columns = zip(names, zip(*(cells for _, cells in batch), strict=False), strict=False)
+        frames.append(pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns]))
+    return pl.concat(frames), np.array(lines, np.int64)

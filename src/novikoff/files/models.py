@@ -1,6 +1,5 @@
 """The model file: weights, and how to turn a table into the columns that they expect."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -12,9 +11,9 @@ from scipy import sparse
 
 from novikoff.errors import InputError
 from novikoff.files.coding import Column, cells_of, code, coded_names
-from novikoff.files.documents import FilePath, read_document, write_document
+from novikoff.files.documents import FilePath, Json, read_document, write_document
 from novikoff.files.inference import ANY_UNIT
-from novikoff.files.opening import open_parts
+from novikoff.files.opening import open_partitions
 from novikoff.files.options import HIGHEST_INDEX, ReadOptions
 from novikoff.files.reader import Dataset, naming_lines
 from novikoff.files.schema import scan_schema
@@ -31,32 +30,65 @@ _REMEMBERED = ("missing", "parse_text", "day_first", "zero_based")
 
 @dataclass(frozen=True)
 class StoredModel:
+    """A model from a file, with all that it needs to read new rows as the training rows were read.
+
+    Attributes
+    ----------
+    model : Model
+        The weights, or the support rows of a kernel or a vote.
+    classes : tuple of str
+        The labels. Of two, the second is positive.
+    n_columns : int
+        The number of columns, once coded.
+    coding, source_columns, named, options
+        As in the `Dataset` that it was trained on.
+    """
+
     model: Model
     classes: tuple[str, ...]
-    coding: tuple[Column, ...]  # Empty for svmlight.
+    coding: tuple[Column, ...]
     n_columns: int
     source_columns: tuple[str, ...]
     named: bool
     options: ReadOptions
 
     def predict(
-        self, path: str | os.PathLike[str], scores: bool = False, allow_unknown: bool = False, **options: Any
+        self, path: FilePath, scores: bool = False, allow_unknown: bool = False, **options: Any
     ) -> pl.DataFrame:
-        """One prediction for each row of a file, in order. A row dropped for missing cells gets none."""
+        """One prediction for each row of a file, in order. A row dropped for missing cells gets none.
+
+        Parameters
+        ----------
+        scores : bool
+            Add a column for each score.
+        allow_unknown : bool
+            Code an unseen category as all zeros, instead of refusing it.
+        options
+            The keywords of `read_table`.
+        """
         return pl.concat(self.predictions(Path(path), ReadOptions(**options), False, scores, allow_unknown))
 
     def predictions(
         self, path: Path, given: ReadOptions, stream: bool | None, scores: bool, allow_unknown: bool
     ) -> Iterator[pl.DataFrame]:
-        """Those of each partition. New rows are read as the training rows were, unless told otherwise."""
-        unsaid = (name for name in _REMEMBERED if getattr(given, name) == getattr(ReadOptions(), name))
-        given = replace(given, **{name: getattr(self.options, name) for name in unsaid})
+        """What `predict` gives, a partition at a time.
+
+        Parameters
+        ----------
+        given : ReadOptions
+            How to read the file, where that differs from how the training rows were read.
+        stream : bool or None
+            Whether to scan the file, or load it whole. None lets its size decide.
+        scores, allow_unknown : bool
+            As in `predict`.
+        """
+        given = ReadOptions(**{name: getattr(self.options, name) for name in _REMEMBERED} | given.given())
         categories = any(column.levels for column in self.coding)
-        parts, options = open_parts(path, given, lambda names: names * categories, stream)
-        schema = scan_schema(parts, options, self._select, predicting=True)
+        partitions = open_partitions(path, given, lambda names: names * categories, stream)
+        schema = scan_schema(partitions, given, self._select, predicting=True)
         matched = zip(self.coding, schema.selection.features, strict=True)
         coding = tuple(replace(column, name=name) for column, name in matched)
-        return (self._predict_sheet(sheet, coding, scores, allow_unknown) for sheet in schema.typed_parts())
+        return (self._predict_sheet(sheet, coding, scores, allow_unknown) for sheet in schema.typed_partitions())
 
     def _predict_sheet(
         self, sheet: Sheet, coding: tuple[Column, ...], scores: bool, allow_unknown: bool
@@ -117,7 +149,7 @@ def save_model(stored: StoredModel, path: FilePath) -> None:
     write_document(document | store_weights(stored.model), path)
 
 
-def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+def _from_version_1(document: Json) -> Json:
     """Version 1 parsed all text as in CSV, and took a duration in any unit for a number."""
     coding = [own | {"unit": ANY_UNIT if own["kind"] == "number" else None} for own in document["coding"]]
     return document | {"coding": coding, "options": document["options"] | {"parse_text": True}}
@@ -131,12 +163,8 @@ def load_model(path: FilePath) -> StoredModel:
         coding = tuple(Column(**own | {"levels": tuple(own["levels"])}) for own in document["coding"])
         n_columns = int(read_positions([document["n_columns"]], HIGHEST_INDEX + 2, 1)[0])
         classes, source = tuple(map(str, document["classes"])), tuple(map(str, document["source_columns"]))
-        lists = classes, source, [column.name for column in coding]
-        if (
-            len(classes) < 2
-            or (coding and len(coded_names(coding)) != n_columns)
-            or any(len(set(own)) < len(own) for own in lists)
-        ):
+        repeats = any(len(set(own)) < len(own) for own in (classes, source, [column.name for column in coding]))
+        if repeats or len(classes) < 2 or (coding and len(coded_names(coding)) != n_columns):
             raise ValueError("its classes and columns do not fit together")
         model, options = read_weights(document, len(classes), n_columns), ReadOptions(**document["options"])
         return StoredModel(model, classes, coding, n_columns, source, bool(document["named"]), options)

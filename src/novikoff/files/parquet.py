@@ -15,16 +15,20 @@ import numpy as np
 import polars as pl
 
 from novikoff.errors import InputError
+from novikoff.files.decoding import TOO_LARGE
 from novikoff.files.options import MOST_UNPACKED_BYTES, ReadOptions, require_width
 from novikoff.files.partitions import rows_in_partition
 from novikoff.files.sheet import Sheet
-from novikoff.files.sources import TOO_LARGE
 from novikoff.text import shown
 
 _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
-def _is_parquet(path: Path) -> bool:
+def is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and data.endswith(b"PAR1")
+
+
+def _has_magic(path: Path) -> bool:
     with contextlib.suppress(OSError), open(path, "rb") as file:
         return file.read(4) == b"PAR1"
     return False
@@ -33,11 +37,11 @@ def _is_parquet(path: Path) -> bool:
 def parquet_files(path: Path) -> dict[Path, tuple[str, ...]]:
     """The files that a path names, each with its folders below the path. Empty if it is not Parquet."""
     if path.exists() and not path.is_dir():
-        return {path: ()} if path.is_file() and _is_parquet(path) else {}
+        return {path: ()} if path.is_file() and _has_magic(path) else {}
     root = path if path.is_dir() else Path(*takewhile(lambda part: glob.escape(part) == part, path.parts))
     found = set()
     for match in [path] if path.is_dir() else map(Path, glob.glob(str(path), recursive=True)):
-        inside = (own for own in match.rglob("*") if own.is_file() and (own.suffix == ".parquet" or _is_parquet(own)))
+        inside = (own for own in match.rglob("*") if own.is_file() and (own.suffix == ".parquet" or _has_magic(own)))
         found |= set(inside) if match.is_dir() else {match}
     # Shorter names come first, so that part.10 follows part.9. Writers keep unfinished work under _ and . names.
     below = {own: own.relative_to(root).parts for own in sorted(found, key=lambda f: (f.parent, len(f.name), f.name))}

@@ -1,14 +1,15 @@
-"""Tables that are read a part at a time, again for every scan."""
+"""Tables that are read a partition at a time, again for every scan."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from novikoff.data.matrices import Matrix
-from novikoff.data.table import Block, T, Table
+from novikoff.data.table import Block, Table
 from novikoff.errors import InputError
 from novikoff.files.coding import Column
 from novikoff.files.sheet import Sheet
@@ -21,36 +22,36 @@ CHANGED = (
     " are at rest. A join, sort or group-by can also order its rows differently each time: then compute the frame"
     " once, with collect().lazy() in Polars or persist() in Dask, or write it to Parquet and read that."
 )
-type Convert = Callable[[Any], tuple[Matrix, np.ndarray] | None]  # A part's cells and labels; None without rows.
+type Coded = tuple[Matrix, np.ndarray]  # A partition's cells and labels.
 
 
-class Parts(ABC):
-    """Parts in a fixed order. This class visits them here, one by one."""
+class Partitions[Partition = Sheet](ABC):
+    """In a fixed order. This class visits them here, one by one."""
 
     remote = False
-    counts_anew = False  # Whether each part numbers its rows from 0, since it cannot know how many came before.
+    counts_anew = False  # Whether each numbers its rows from 0, since it cannot know how many came before.
     spells_objects = False  # Whether the source may have turned Decimal and date objects into text.
-    # The same parts with every column as text. Only for CSV, where Polars parses numbers on a guess.
-    as_text: Callable[[], Parts] | None = None
+    # The same rows with every column as text. Only for CSV, where Polars parses numbers on a guess.
+    as_text: Callable[[], Partitions] | None = None
 
     @abstractmethod
-    def __iter__(self) -> Iterator[Any]: ...
+    def __iter__(self) -> Iterator[Partition]: ...
 
-    def first(self) -> Any:
-        """A part to learn the columns from."""
-        for part in self:
-            return part
+    def first(self) -> Partition:
+        """One to learn the columns from."""
+        for partition in self:
+            return partition
         raise InputError("X has no rows.")
 
-    def gather(self, visit: Callable[[Any], T]) -> list[T]:
+    def gather[T](self, visit: Callable[[Partition], T]) -> list[T]:
         results = []
-        for part in self:
-            results.append(visit(part))
+        for partition in self:
+            results.append(visit(partition))
             report("Counting rows and classes")
         return results
 
-    def reduce(self, visit: Callable[[Any, int], T], combine: Callable[[list[T]], T], starts: np.ndarray) -> T:
-        """Only for remote parts: visit each where it lives, with the position of its first row."""
+    def reduce[T](self, visit: Callable[[Partition, int], T], combine: Callable[[list[T]], T], starts: list[int]) -> T:
+        """Only if they are remote: visit each where it lives, with the position of its first row."""
         raise NotImplementedError
 
     def require_unchanged(self) -> None:
@@ -58,7 +59,7 @@ class Parts(ABC):
         return
 
 
-class MemoryParts(Parts):
+class MemoryPartitions(Partitions):
     """A table that was read whole."""
 
     def __init__(self, *sheets: Sheet) -> None:
@@ -67,11 +68,8 @@ class MemoryParts(Parts):
     def __iter__(self) -> Iterator[Sheet]:
         return iter(self._sheets)
 
-    def gather(self, visit: Callable[[Sheet], T]) -> list[T]:
-        return list(map(visit, self))
 
-
-class FileParts(Parts):
+class FilePartitions(Partitions):
     """`stamps` are taken before the files are cut, so that any later change shows."""
 
     def __init__(self, loaders: list[Callable[[], Sheet]], stamps: dict[Path, object]) -> None:
@@ -80,8 +78,7 @@ class FileParts(Parts):
         self.loaders, self._stamps = loaders, stamps
 
     def __iter__(self) -> Iterator[Sheet]:
-        for load in self.loaders:
-            yield load()
+        return (load() for load in self.loaders)
 
     def require_unchanged(self) -> None:
         if stamps_of(list(self._stamps)) != self._stamps:
@@ -96,34 +93,29 @@ def rows_in_partition(width: int) -> int:
     return PARTITION_BYTES // (8 * max(width, 1)) + 1
 
 
-class PartitionedTable(Table):
+@dataclass(eq=False, repr=False)
+class PartitionedTable[Partition](Table):
     """Every scan takes the fingerprint again, so data that move are an error and never a verdict."""
 
+    partitions: Partitions[Partition]
+    convert: Callable[[Partition], Coded | None]  # None if it has no rows.
+    sizes: list[int]
+    classes: np.ndarray
+    n_columns: int
+    names: tuple[str, ...] | None = None
+    label: str | None = None
+    n_scans: int = 1
     coding: tuple[Column, ...] = ()  # How a frame's columns became the table's.
+    _total: int | None = None
 
-    def __init__(
-        self,
-        parts: Parts,
-        convert: Convert,
-        sizes: list[int],
-        classes: np.ndarray,
-        n_columns: int,
-        names: tuple[str, ...] | None,
-        label: str | None,
-        n_scans: int = 1,
-    ) -> None:
-        self._parts, self._convert, self._starts = parts, convert, np.cumsum([0, *sizes])
-        self.n_rows, self.n_columns, self.classes, self.names = int(self._starts[-1]), n_columns, classes, names
-        self.remote, self.label, self.n_scans = parts.remote, label, n_scans
-        self._total: int | None = None
-        if self.n_rows == 0:
-            raise InputError("X has no rows.")
+    def __post_init__(self) -> None:
+        self.n_rows, self.remote = sum(self.sizes), self.partitions.remote
 
     def blocks(self) -> Iterator[Block]:
         self.n_scans += 1
         start = total = 0
-        for part in self._parts:
-            if (converted := self._convert(part)) is not None:
+        for partition in self.partitions:
+            if (converted := self.convert(partition)) is not None:
                 block = Block(start, *converted)
                 start, total = start + len(block.labels), total + survey_block(block, self.names)[0]
                 if start > self.n_rows:
@@ -132,55 +124,29 @@ class PartitionedTable(Table):
                 yield block
         self._require_same(start, total)
 
-    def scan(self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
+    def scan[T](self, visit: Callable[[Block], T], combine: Callable[[list[T]], T]) -> T:
         if not self.remote:
             return self.fold(visit, combine)
-        convert, names = self._convert, self.names
+        convert, names = self.convert, self.names
 
-        def visit_part(part: Any, start: int) -> tuple[int, int, list[T]]:
-            if (converted := convert(part)) is None:
+        def visit_one(partition: Partition, start: int) -> tuple[int, int, list[T]]:
+            if (converted := convert(partition)) is None:
                 return 0, 0, []
             block = Block(start, *converted)
             return len(block.labels), survey_block(block, names)[0], [visit(block)]
 
-        def combine_parts(found: list[tuple[int, int, list[T]]]) -> tuple[int, int, list[T]]:
+        def combine_all(found: list[tuple[int, int, list[T]]]) -> tuple[int, int, list[T]]:
             sizes, totals, results = zip(*found, strict=True)
             present = [result for own in results for result in own]
             return sum(sizes), sum(totals), [combine(present)] if present else []
 
         self.n_scans += 1
-        n_rows, total, results = self._parts.reduce(visit_part, combine_parts, self._starts)
+        n_rows, total, results = self.partitions.reduce(visit_one, combine_all, [0, *accumulate(self.sizes)])
         self._require_same(n_rows, total)
         return results[0]
 
     def _require_same(self, n_rows: int, total: int) -> None:
-        self._parts.require_unchanged()
+        self.partitions.require_unchanged()
         if n_rows != self.n_rows or self._total not in (None, total % 2**64):
             raise InputError(CHANGED)
         self._total = total % 2**64
-
-
-class Lines:
-    """Each row's line. A part whose lines follow on from each other costs two numbers."""
-
-    def __init__(self, parts: list[range | np.ndarray]) -> None:
-        self._parts, self._starts = parts, np.cumsum([0, *map(len, parts)])
-
-    @staticmethod
-    def packed(lines: np.ndarray) -> range | np.ndarray:
-        """For ascending lines."""
-        return range(lines[0], lines[-1] + 1) if len(lines) and lines[-1] - lines[0] == len(lines) - 1 else lines
-
-    @staticmethod
-    def shifted(lines: range | np.ndarray, offset: int) -> range | np.ndarray:
-        return range(lines.start + offset, lines.stop + offset) if isinstance(lines, range) else lines + offset
-
-    def __len__(self) -> int:
-        return int(self._starts[-1])
-
-    def __getitem__(self, row: int) -> int:
-        part = int(np.searchsorted(self._starts, row, side="right")) - 1
-        return int(self._parts[part][row - self._starts[part]])
-
-    def __array__(self, *_: object, **__: object) -> np.ndarray:
-        return np.concatenate([np.asarray(part, np.int64) for part in self._parts])

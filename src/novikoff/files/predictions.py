@@ -17,25 +17,25 @@ def as_cell(label: str, terminal: bool) -> str:
     return f"'{label}" if label.startswith(("=", "+", "-", "@", "\t", "\r")) and as_number(label) is None else label
 
 
-def write_csv(parts: Iterable[pl.DataFrame], classes: tuple[str, ...], file: BinaryIO) -> None:
+def write_csv(frames: Iterable[pl.DataFrame], classes: tuple[str, ...], file: BinaryIO) -> None:
     cells = {label: as_cell(label, file.isatty()) for label in classes}
-    for place, part in enumerate(parts):
-        part = part.with_columns(part["prediction"].replace(cells))
-        part = part.rename(shown) if file.isatty() else part
+    for place, frame in enumerate(frames):
+        frame = frame.with_columns(frame["prediction"].replace(cells))
+        frame = frame.rename(shown) if file.isatty() else frame
         # A lone empty cell is quoted, since readers skip an empty line and would lose the row.
-        file.write(part.write_csv(include_header=place == 0, null_value='""' if part.width == 1 else "").encode())
+        file.write(frame.write_csv(include_header=place == 0, null_value='""' if frame.width == 1 else "").encode())
     file.flush()
 
 
-def write_parquet(parts: Iterable[pl.DataFrame], file: BinaryIO) -> None:
-    parts = iter(parts)
-    first = next(parts)
+def write_parquet(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
+    frames = iter(frames)
+    first = next(frames)
     errors: list[BaseException] = []
 
     def batches(*_: object) -> Iterable[pl.DataFrame]:
         yield first
         try:
-            yield from parts
+            yield from frames
         except Exception as error:  # Polars would bury it in an error of its own.
             errors.append(error)
 

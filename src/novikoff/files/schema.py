@@ -5,11 +5,11 @@ overrules the guess is there another scan. Refusals wait for the end, so that th
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -20,17 +20,16 @@ from novikoff.files.columns import ColumnReader, column_reader
 from novikoff.files.inference import Evidence, Format, Inference
 from novikoff.files.labels import require_likely_label, some_words
 from novikoff.files.options import MOST_CATEGORIES, ReadOptions
-from novikoff.files.partitions import CHANGED, Lines, MemoryParts, Parts
+from novikoff.files.partitions import CHANGED, Coded, MemoryPartitions, PartitionedTable, Partitions
 from novikoff.files.selection import Filler, Header, Selection, filler_of, header_of
-from novikoff.files.sheet import Cell, Sheet
+from novikoff.files.sheet import Cell, Lines, Sheet
 from novikoff.files.totals import Ending, ending_of, require_no_totals_sum, require_no_totals_word
 from novikoff.text import counted, named_rows, shown
 
 ABOVE, SKIPPED, MISSING = "above the table", "skipped as asked", "a missing cell"
 _SPELLED_OBJECT = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(E[-+]\d+)?|\d{4}-\d\d-\d\d")
 type Readers = dict[str, ColumnReader]
-type Orders = dict[str, tuple[str, ...]]  # The declared order of categories, for the columns that have one.
-type Visit[Result] = Callable[[Sheet, Selection, Orders], Result]
+type Visit[Result] = Callable[[Sheet, Selection, Findings[Result]], Result]
 
 
 @dataclass(frozen=True)
@@ -52,55 +51,74 @@ class Conversion:
         frame = pl.DataFrame([reader.convert(self.formats[name]) for name, reader in readers.items()])
         return replace(sheet, frame=frame, number_cells=None)
 
-    def complete(self, sheet: Sheet) -> Sheet:
-        """For the scans that follow, where a gap that was not there before means that the data changed."""
+    def visit[Result](self, function: Callable[[Sheet], Result], sheet: Sheet) -> Result | None:
+        """For later scans: the function of the typed rows without gaps, or None if there are none."""
         typed = self.typed(sheet).without_gaps()
         if len(typed.lines) < len(sheet.lines) and not self.options.drop_missing:
             raise InputError(CHANGED)
-        return typed
+        return function(typed) if len(typed.lines) else None
 
 
-class _Findings[Result](NamedTuple):
-    """Of one partition. From `lines` on, they hold only if it was typed as the evidence finally says."""
+@dataclass
+class Findings[Result]:
+    """What partitions showed. From `lines` on, it holds only if they were typed as the evidence finally says."""
 
-    filler: Filler
+    n_read: int
+    fillers: list[Filler]
     evidence: dict[str, Evidence]
     rivals: dict[str, set[str]]
-    lines: range | np.ndarray
-    gaps: np.ndarray
+    lines: list[Lines]  # For each partition, those of the rows without gaps.
+    gaps: list[np.ndarray]
     first_gap: Cell | None
-    levels: dict[str, dict[Any, int]]
-    timed: set[str]
-    ending: Ending | None
-    visited: list[Result]
-    typed: Sheet | None
-
-
-@dataclass(frozen=True)
-class Schema[Result = None]:
-    """What the scan settled. Levels, lines and sizes are those of the rows without gaps."""
-
-    parts: Parts
-    header: Header
-    conversion: Conversion
-    options: ReadOptions  # With what was worked out from the table filled in.
-    lines: Lines
-    sizes: list[int]
     levels: dict[str, dict[Any, int]]  # The first line of each value, for categories and listed columns.
-    orders: Orders
-    timed: set[str]  # The dates that have a time of day.
-    left_out_rows: dict[str, np.ndarray]
+    timed: frozenset[str]  # The dates that have a time of day.
+    endings: list[Ending]
+    typed: list[Sheet]  # Kept only for a table that was read whole.
+    visited: list[Result]
+
+    def add(self, later: Self, offset: int) -> None:
+        for name, evidence in later.evidence.items():
+            self.evidence[name].add(evidence, offset)
+        for name, levels in later.levels.items():
+            for value, line in levels.items():
+                self.levels[name].setdefault(value, line + offset)
+        for name, words in later.rivals.items():
+            self.rivals[name] |= words
+        self.first_gap = self.first_gap or (later.first_gap and later.first_gap.shifted(offset))
+        self.lines += [lines.shifted(offset) for lines in later.lines]
+        self.gaps += [gaps + offset for gaps in later.gaps]
+        self.n_read += later.n_read
+        self.fillers += later.fillers
+        self.timed |= later.timed
+        self.endings += later.endings
+        self.typed += later.typed
+        self.visited += later.visited
+
+    @property
+    def orders(self) -> dict[str, tuple[str, ...]]:
+        """The declared order of each column's categories. Partitions that disagree declare none."""
+        agreed = {name: own.orders for name, own in self.evidence.items() if len(own.orders) == 1}
+        return {name: order for name, (order,) in agreed.items() if order}
+
+
+@dataclass
+class Schema[Result = None]:
+    """What the scan settled. `lines` and `n_rows` are of the rows without gaps."""
+
+    partitions: Partitions
+    header: Header
+    conversion: Conversion  # Its options have what was worked out from the table filled in.
+    found: Findings[Result]
+    above: tuple[int, ...]  # The lines of any title.
     n_scans: int
-    visited: list[Result]  # From each partition that has rows.
-    cached: list[Sheet]  # The typed partitions of a table that was read whole.
 
-    @property
-    def selection(self) -> Selection:
-        return self.conversion.selection
-
-    @property
-    def n_rows(self) -> int:
-        return len(self.lines)
+    def __post_init__(self) -> None:
+        conversion, found = self.conversion, self.found
+        self.selection, self.options = conversion.selection, conversion.options
+        lines, skipped = Lines.joined(found.lines), np.unique(self.options.skip_lines)
+        self.lines, self.n_rows = np.asarray(lines) if found.typed else lines, len(lines)
+        left_out = {ABOVE: np.array(self.above, np.int64), MISSING: np.concatenate(found.gaps), SKIPPED: skipped}
+        self.left_out_rows = {reason: lines for reason, lines in left_out.items() if len(lines)}
 
     @property
     def notes(self) -> list[str]:
@@ -120,26 +138,33 @@ class Schema[Result = None]:
     def _column(self, name: str) -> Column:
         kind, reading = self.conversion.formats[name]
         if kind == "category":
-            return Column(name, kind, tuple(sorted(self.levels[name])))
+            return Column(name, kind, tuple(sorted(self.found.levels[name])))
         if kind == "date":
-            return Column(name, "seconds" if name in self.timed else "days")
+            return Column(name, "seconds" if name in self.found.timed else "days")
         return Column(name, "number", unit=reading if kind == "duration" else None)
 
-    def typed_parts(self) -> Iterator[Sheet]:
+    def typed_partitions(self) -> Iterator[Sheet]:
         """With their gaps."""
-        yield from self.cached or map(self.conversion.typed, self.parts)
-        self.parts.require_unchanged()
+        yield from self.found.typed or map(self.conversion.typed, self.partitions)
+        self.partitions.require_unchanged()
 
     def whole(self) -> Sheet | None:
         """The typed rows without gaps, unless the table is streamed."""
-        if len(self.cached) < 2:
-            return self.cached[0].without_gaps() if self.cached else None
-        frame = pl.concat([sheet.frame for sheet in self.cached], how="vertical_relaxed")
-        return replace(self.cached[0], frame=frame.drop_nulls(), lines=np.asarray(self.lines))
+        if len(typed := self.found.typed) < 2:
+            return typed[0].without_gaps() if typed else None
+        frame = pl.concat([sheet.frame for sheet in typed], how="vertical_relaxed")
+        return replace(typed[0], frame=frame.drop_nulls(), lines=np.asarray(self.lines))
+
+    def table(
+        self, code: Callable[[Sheet], Coded], classes: np.ndarray, names: tuple[str, ...], label: str | None
+    ) -> PartitionedTable[Sheet]:
+        """A table that types and codes each partition again for every scan."""
+        convert, sizes = partial(self.conversion.visit, code), list(map(len, self.found.lines))
+        return PartitionedTable(self.partitions, convert, sizes, classes, len(names), names, label, self.n_scans)
 
 
 def scan_schema[Result = None](
-    parts: Parts,
+    partitions: Partitions,
     options: ReadOptions,
     select: Callable[[Header], Selection],
     *,
@@ -147,12 +172,13 @@ def scan_schema[Result = None](
     predicting: bool = False,
     visit: Visit[Result] | None = None,
 ) -> Schema[Result]:
-    """`visit` gets each typed partition without its gaps, wherever it lives, and its results come back in order.
+    """`visit` gets each typed partition without its gaps, and its findings, wherever it lives.
 
     Rows to be predicted prove nothing, so they may be rounded, be totals, or all have gaps.
     """
     options = replace(options, keep_totals=True) if predicting else options
-    first, n_scans = parts.first(), 0
+    first, n_scans = partitions.first(), 0
+    options = options if first.matrix is None else replace(options, zero_based=first.zero_based)
     infer = partial(Inference, options=options, semicolons=first.semicolons, may_round=predicting)
     try:
         selection = select(header := header_of(first, [filler_of(first)]))
@@ -165,19 +191,13 @@ def scan_schema[Result = None](
         if formats is None:
             guess = infer({name: reader.evidence for name, reader in readers.items()}, selection.wanted)
             conversion = replace(conversion, formats=guess.formats)
-        found = _scan(parts, conversion, visit, readers)
+        found = _scan(partitions, conversion, visit, readers)
         n_scans += 1
-        offsets = np.cumsum([0, *(len(own.lines) + len(own.gaps) for own in found)]).tolist()
-        n_read, offsets = offsets[-1], offsets[:-1] if parts.counts_anew else [0] * len(found)
-        evidence = defaultdict[str, Evidence](Evidence)
-        for own, offset in zip(found, offsets, strict=True):
-            for name, seen in own.evidence.items():
-                evidence[name].add(seen, offset)
-        inference = infer(evidence, selection.wanted)
-        if (settled := header_of(first, [own.filler for own in found])) != header:
+        inference = infer(found.evidence, selection.wanted)
+        if (settled := header_of(first, found.fillers)) != header:
             selection, formats = select(header := settled), None
-        elif inference.needs_text and parts.as_text:
-            first, formats = (parts := parts.as_text()).first(), None
+        elif inference.needs_text and partitions.as_text:
+            first, formats = (partitions := partitions.as_text()).first(), None
             header = header._replace(types=first.frame.schema)
         elif inference.formats == conversion.formats:
             break
@@ -185,69 +205,53 @@ def scan_schema[Result = None](
             raise InputError(CHANGED)
         else:
             formats = inference.formats
-    if n_read == 0:
-        raise InputError("The file has no rows." if first.in_file else "X has no rows.")
+    conversion = replace(conversion, options=replace(options, day_first=inference.day_first))
+    schema = Schema(partitions, header, conversion, found, first.above, n_scans)
+    _require_usable(schema, inference.problems, family, predicting)
+    return schema
 
-    levels = {name: _merged_levels(name, found, offsets) for name in found[0].levels}
-    if selection.rivals is not None and selection.label is not None:
-        rivals = {name: set[str]().union(*(own.rivals[name] for own in found)) for name in selection.rivals}
-        values = levels.get(selection.label, {})
-        require_likely_label(selection.label, values, rivals, header.names, n_read, options, family)
-    if endings := [own.ending for own in found if own.ending]:
-        require_no_totals_word(endings, lambda cell: sum(parts.gather(partial(_count, cell))))
-    if inference.problems:
-        raise inference.problems[0]
-    for name in selection.features if parts.spells_objects and not predicting else ():
+
+def _require_usable(schema: Schema[Any], problems: list[InputError], family: str | None, predicting: bool) -> None:
+    """A refusal that may explain another comes first."""
+    partitions, header, found, selection = schema.partitions, schema.header, schema.found, schema.selection
+    if found.n_read == 0:
+        raise InputError("The file has no rows." if header.in_file else "X has no rows.")
+    if selection.rivals is not None and (label := selection.label) is not None:
+        values = found.levels.get(label, {})
+        require_likely_label(label, values, found.rivals, header.names, found.n_read, schema.options, family)
+    require_no_totals_word(found.endings, lambda cell: sum(partitions.gather(partial(_count, cell))))
+    if problems:
+        raise problems[0]
+    for name in selection.features if partitions.spells_objects and not predicting else ():
         if header.types[name] == pl.String and name not in selection.listed:
-            _require_real_text(name, levels.get(name, {}))
-    if endings:
-        require_no_totals_sum(endings)
-    gaps = np.concatenate([own.gaps + offset for own, offset in zip(found, offsets, strict=True)])
-    if len(gaps) and not options.drop_missing:
-        cell = next(own.first_gap for own in found if own.first_gap)
-        raise _missing(cell._replace(line=int(gaps[0])), len(gaps), first.in_file)
-    if len(gaps) == n_read and not predicting:
+            _require_real_text(name, found.levels.get(name, {}))
+    if found.endings:
+        require_no_totals_sum(found.endings)
+    if found.first_gap and not schema.options.drop_missing:
+        raise _missing(found.first_gap, found.n_read - schema.n_rows, header.in_file)
+    if schema.n_rows == 0 and not predicting:
         raise InputError("No rows are left once those with missing cells are dropped.")
-
-    left_out = {ABOVE: np.array(first.above, np.int64), MISSING: gaps, SKIPPED: np.unique(options.skip_lines)}
-    return Schema(
-        parts,
-        header,
-        conversion,
-        replace(options, day_first=inference.day_first),
-        Lines([Lines.shifted(own.lines, offset) for own, offset in zip(found, offsets, strict=True)]),
-        [len(own.lines) for own in found],
-        levels,
-        _orders(evidence, conversion),
-        set[str]().union(*(own.timed for own in found)),
-        {reason: lines for reason, lines in left_out.items() if len(lines)},
-        n_scans,
-        [result for own in found for result in own.visited],
-        [own.typed for own in found if own.typed],
-    )
 
 
 def _scan[Result](
-    parts: Parts, conversion: Conversion, visit: Visit[Result] | None, readers: Readers
-) -> list[_Findings[Result]]:
+    partitions: Partitions, conversion: Conversion, visit: Visit[Result] | None, readers: Readers
+) -> Findings[Result]:
     """`readers` are those of the first partition, so a table in memory need not be parsed again."""
-    if isinstance(parts, MemoryParts):
-        first, *rest = parts
-        examine = partial(_examine, conversion, visit, True)
-        return [examine(first, readers), *map(examine, rest)]
-    readers.clear()
-    found = parts.gather(partial(_examine, conversion, visit, False))
-    parts.require_unchanged()
+    examine = partial(_examine, conversion, visit, whole := isinstance(partitions, MemoryPartitions))
+    if whole:
+        found, *rest = [examine(partitions.first(), readers), *map(examine, islice(partitions, 1, None))]
+    else:
+        readers.clear()
+        found, *rest = partitions.gather(examine)
+    partitions.require_unchanged()
+    for later in rest:
+        found.add(later, found.n_read * partitions.counts_anew)
     return found
 
 
 def _examine[Result](
-    conversion: Conversion,
-    visit: Visit[Result] | None,
-    keep: bool,
-    raw: Sheet,
-    readers: Readers | None = None,
-) -> _Findings[Result]:
+    conversion: Conversion, visit: Visit[Result] | None, keep: bool, raw: Sheet, readers: Readers | None = None
+) -> Findings[Result]:
     selection, options, readers = conversion.selection, conversion.options, readers or conversion.readers(raw)
     evidence = {name: reader.evidence for name, reader in readers.items()}
     typed = conversion.typed(raw, readers)
@@ -261,33 +265,22 @@ def _examine[Result](
             rows = column.arg_unique()
             rows = rows if options.many_classes and column.name == selection.label else rows.head(MOST_CATEGORIES + 1)
             levels[column.name] = dict(zip(column.gather(rows), sheet.lines[rows.to_numpy()].tolist(), strict=True))
-    return _Findings(
-        filler_of(raw),
+    found: Findings[Result] = Findings(
+        len(raw.lines),
+        [filler_of(raw)],
         evidence,
         {name: some_words(raw.frame[name]) if name in raw.frame else set() for name in selection.rivals or ()},
-        Lines.packed(sheet.lines),
-        raw.lines[~complete],
+        [Lines.of(sheet.lines)],
+        [raw.lines[~complete]],
         first_gap,
         levels,
-        {column.name for column in sheet.frame if column.dtype == pl.Datetime and has_time_of_day(column)},
-        None if options.keep_totals else ending_of(raw, typed),
-        [visit(sheet, selection, _orders(evidence, conversion))] if visit and len(sheet.lines) else [],
-        typed if keep else None,
+        frozenset(own.name for own in sheet.frame if own.dtype == pl.Datetime and has_time_of_day(own)),
+        [] if options.keep_totals else [ending_of(raw, typed)],
+        [typed] * keep,
+        [],
     )
-
-
-def _orders(evidence: Mapping[str, Evidence], conversion: Conversion) -> Orders:
-    """Partitions that disagree declare no order."""
-    agreed = {name: next(iter(own.orders)) for name, own in evidence.items() if len(own.orders) == 1}
-    return {name: order for name, order in agreed.items() if order and conversion.formats[name].kind == "category"}
-
-
-def _merged_levels(name: str, found: list[_Findings], offsets: list[int]) -> dict[Any, int]:
-    levels: dict[Any, int] = {}
-    for own, offset in zip(found, offsets, strict=True):
-        for value, line in own.levels[name].items():
-            levels.setdefault(value, line + offset)
-    return levels
+    found.visited = [visit(sheet, selection, found)] if visit and len(sheet.lines) else []
+    return found
 
 
 def _require_real_text(name: str, levels: Collection[str]) -> None:

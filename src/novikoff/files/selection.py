@@ -3,18 +3,15 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from novikoff.errors import InputError
 from novikoff.files.coding import Column
 from novikoff.files.inference import Format
 from novikoff.files.options import ReadOptions
-from novikoff.files.partitions import Lines
-from novikoff.files.sheet import Sheet, find_columns
+from novikoff.files.sheet import Lines, Sheet, find_columns
 from novikoff.text import counted, listed, shown
 
 _ROW_NUMBERS, _INDEX = "it numbers the rows", "a data frame's index"
@@ -25,7 +22,7 @@ class Filler(NamedTuple):
     """What one partition shows of columns that may hold no data."""
 
     n_empty: int = 0  # Unnamed columns at the end.
-    row_numbers: range | np.ndarray | None = None  # An unnamed first column, sorted, if it holds whole numbers.
+    row_numbers: Lines | None = None  # An unnamed first column, sorted, if it holds whole numbers.
 
 
 def filler_of(sheet: Sheet) -> Filler:
@@ -39,7 +36,7 @@ def filler_of(sheet: Sheet) -> Filler:
         numbers = column.cast(pl.Float64, strict=False)
         whole = numbers.cast(pl.Int64, strict=False)
         if whole.drop_nulls().n_unique() == len(frame) and (whole == numbers).all():
-            return Filler(frame.width - width, Lines.packed(whole.sort().to_numpy()))
+            return Filler(frame.width - width, Lines.of(whole.sort().to_numpy()))
     return Filler(frame.width - width)
 
 
@@ -62,18 +59,10 @@ def header_of(first: Sheet, fillers: list[Filler]) -> Header:
     width = len(names) - min(filler.n_empty for filler in fillers)
     index = {name: _INDEX for name in names if name in first.index or _UNNAMED_INDEX.fullmatch(name)}
     numbers = [filler.row_numbers for filler in fillers if filler.row_numbers is not None]
-    if width > 2 and len(numbers) == len(fillers) and _all_differ(numbers):
+    if width > 2 and len(numbers) == len(fillers) and Lines.joined(numbers).all_differ():
         index[names[0]] = _ROW_NUMBERS
-    return Header(
-        names[:width], first.named, names[width:], index, first.frame.schema, first.in_file, first.matrix is not None
-    )
-
-
-def _all_differ(numbers: list[range | np.ndarray]) -> bool:
-    spans = sorted((own[0], own[-1]) for own in numbers if len(own))
-    if all(before[1] < after[0] for before, after in pairwise(spans)):
-        return True
-    return len(np.unique(np.asarray(Lines(numbers)))) == sum(map(len, numbers))
+    svmlight = first.matrix is not None
+    return Header(names[:width], first.named, names[width:], index, first.frame.schema, first.in_file, svmlight)
 
 
 @dataclass(frozen=True)

@@ -8,31 +8,12 @@ NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null")
 NO_NUMBER = (*NO_VALUE, "?", ".", "-", "--", "none")  # Among words, these may well be categories.
 _NUMBER = r"^[-+]?(\d+|[1-9]\d{0,2}(GROUP\d{3})+)?(MARK\d*)?([eE][-+]?\d+)?$"
 _GROUPS = {".": r"[,'’\s]", ",": r"[.'’\s]"}
-_TIMES = (
-    "",
-    " %H:%M:%S%.f",
-    " %H:%M",
-    "T%H:%M:%S%.f",
-    "T%H:%M",
-    "T%H:%M:%S%.f%#z",
-    " %H:%M:%S%.f%#z",
-    " %I:%M:%S %p",
-    " %I:%M %p",
-)
-_PLAIN_DAYS = (
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%d %B %Y",
-    "%d %b %Y",
-    "%d-%b-%y",
-    "%d-%b-%Y",
-    "%B %d, %Y",
-    "%b %d, %Y",
-)
+_CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%H:%M:%S%.f%#z")
+_TIMES = ("", *(mark + clock for clock in _CLOCKS for mark in " T"), " %I:%M:%S %p", " %I:%M %p")
+_NAMED_MONTHS = ("%d %B %Y", "%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y")
 DATE_LIKE = r"^(\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d\d?, \d{4})([ T]|$)"
 DATE_ORDERS = {
-    "plain": _PLAIN_DAYS,
+    "plain": (*(f"%Y{mark}%m{mark}%d" for mark in "-/."), *_NAMED_MONTHS),
     "day first": tuple(f"%d{mark}%m{mark}{year}" for mark in "/.-" for year in ("%Y", "%y")),
     "month first": tuple(f"%m{mark}%d{mark}{year}" for mark in "/.-" for year in ("%Y", "%y")),
 }

@@ -1,19 +1,19 @@
 """A model's numbers as JSON data, and back. Compiled loops trust their input, so reading checks everything."""
 
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from novikoff.data.matrices import FeatureMatrix
+from novikoff.data.matrices import FeatureMatrix, Matrix
+from novikoff.files.documents import Json
 from novikoff.proof.certificate import read_numbers, read_positions
 from novikoff.training.batch import Updates
 from novikoff.training.kernels import Kernel, KernelModel
 from novikoff.training.linear import LinearModel, Model
 
 
-def store_weights(model: Model) -> dict[str, Any]:
+def store_weights(model: Model) -> Json:
     if isinstance(model, LinearModel):
         return {"weights": np.column_stack([model.coef, model.intercept]).tolist()}
     assert isinstance(model, KernelModel)
@@ -26,7 +26,7 @@ def store_weights(model: Model) -> dict[str, Any]:
     }
 
 
-def read_weights(document: dict[str, Any], n_classes: int, n_columns: int) -> Model:
+def read_weights(document: Json, n_classes: int, n_columns: int) -> Model:
     """Raises KeyError, TypeError or ValueError if the document is damaged."""
     n_vectors = n_classes if n_classes > 2 else 1
     if "kernel" not in document:
@@ -50,12 +50,9 @@ def read_weights(document: dict[str, Any], n_classes: int, n_columns: int) -> Mo
     return KernelModel(kernel, support, updates, n_visits, n_vectors, joint, float(run["x0"]), run["keep"])
 
 
-def _read_support(stored: dict[str, Any], n_columns: int) -> Any:
+def _read_support(stored: Json, n_columns: int) -> Matrix:
     indices = read_positions(stored["indices"], n_columns)
-    parts = (
-        read_numbers(stored["data"], len(indices)).astype(np.float64),
-        indices,
-        read_positions(stored["indptr"], len(indices) + 1),
-    )
-    support = FeatureMatrix(sparse.csr_array(parts, shape=(len(stored["indptr"]) - 1, n_columns))).rows()
+    data = read_numbers(stored["data"], len(indices)).astype(np.float64)
+    indptr = read_positions(stored["indptr"], len(indices) + 1)
+    support = FeatureMatrix(sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, n_columns))).rows()
     return support.toarray() if n_columns == 1 or 20 * support.nnz > support.shape[0] * n_columns else support

@@ -10,11 +10,15 @@ import polars as pl
 lazy import fastexcel
 
 from novikoff.errors import InputError
+from novikoff.files.decoding import TOO_LARGE
 from novikoff.files.layout import sheet_of
 from novikoff.files.options import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, ReadOptions
 from novikoff.files.sheet import Sheet
-from novikoff.files.sources import TOO_LARGE
 from novikoff.text import listed, shown
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04")
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Sheet:

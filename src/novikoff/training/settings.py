@@ -2,57 +2,98 @@
 
 import math
 import numbers
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from novikoff.errors import InputError
+from novikoff.options import option
 from novikoff.separability.budget import MAX_WORK
 
+MultiClass = Literal["joint", "ovr"]
+Keep = Literal["auto", "last", "averaged", "voted", "pocket"]
+PenaltyName = Literal["l2", "l1", "elasticnet"]
+KernelName = Literal["linear", "poly", "rbf", "precomputed"]
 _CHOICES = {
     "fit_intercept": (True, False),
     "shuffle": (True, False, "replace"),
-    "multi_class": ("joint", "ovr"),
-    "keep": ("auto", "last", "averaged", "voted", "pocket"),
-    "penalty": (None, "l2", "l1", "elasticnet"),
+    "multi_class": get_args(MultiClass),
+    "keep": get_args(Keep),
+    "penalty": (None, *get_args(PenaltyName)),
     "early_stopping": (True, False),
 }
 
 
-def require(valid: Any, name: str, value: Any, wanted: str) -> None:
+def require(valid: object, name: str, value: object, wanted: str) -> None:
     if not valid:
         raise InputError(f"{name} must be {wanted}, not {value!r}.")
 
 
-def is_whole(value: Any, least: int) -> bool:
+def is_whole(value: object, least: int) -> bool:
     """Plain types are named first, here and below, since a check against an abstract one is slow."""
     return isinstance(value, (int, numbers.Integral)) and not isinstance(value, bool) and int(value) >= least
 
 
-def is_finite(value: Any) -> bool:
+def is_finite(value: object) -> bool:
     return isinstance(value, (float, int, numbers.Real)) and math.isfinite(value)
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The names are those of `Perceptron`."""
+# The estimators inherit their parameters from the next four classes, and keep scikit-learn's repr and equality.
+@dataclass(kw_only=True, repr=False, eq=False)
+class RuleOptions:
+    """For the rule in any space."""
 
-    fit_intercept: bool = True
-    max_iter: int | Literal["auto"] = "auto"
-    shuffle: bool | Literal["replace"] = True
-    seed: int = 0
-    eta0: float = 1.0
-    margin: float = 0.0
-    multi_class: str = "joint"
-    keep: str = "auto"
-    penalty: str | None = None
-    alpha: float = 1e-4
-    l1_ratio: float = 0.15
-    tol: float | None = None
-    early_stopping: bool = False
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    verbose: int = 0
-    max_work: float = MAX_WORK
+    fit_intercept: bool = option(True, "With no intercept the plane meets the origin.", "--intercept/--no-intercept")
+    max_iter: int | Literal["auto"] = option(
+        "auto",
+        "Run the rule alone, for at most this many passes. By default it runs until it converges or stalls.",
+        parsed_as=int | None,
+        metavar="N",
+        min=1,
+    )
+    shuffle: bool | Literal["replace"] = option(
+        True, "Shuffle the rows for each pass, or visit them in turn.", parsed_as=bool
+    )
+    multi_class: MultiClass = option("joint", "Train all classes together, or each against the rest.")
+    keep: str = option("auto", "Which weights to keep. By default the ending decides.", parsed_as=Keep)
+    margin: float = option(0.0, "Update until every signed score exceeds this.")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class UpdateOptions(RuleOptions):
+    """For each update of a linear model, in a run or in a stream."""
+
+    eta0: float = option(1.0, "The size of a step.")
+    penalty: PenaltyName | None = option(None, "Shrink the weights at each visit: l2, l1 or elasticnet.")
+    alpha: float = option(1e-4, "The penalty's strength.")
+    l1_ratio: float = option(0.15, "The share of L1 in elasticnet.")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class LinearOptions(UpdateOptions):
+    """For a whole run of a linear model."""
+
+    tol: float | None = option(None, "Stop when the loss improves by less than this.")
+    early_stopping: bool = option(False, "Stop when a held-out score stalls.")
+    validation_fraction: float = option(0.1, "The share that early stopping holds out.")
+    n_iter_no_change: int = option(5, "Passes to wait for an improvement.")
+    verbose: int = field(default=0, doc="Above 0, print a line for each pass.")
+    max_work: float = option(MAX_WORK, "The solver's budget, in multiplications.", metavar="N", show_default="1e12")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class KernelOptions:
+    degree: int = option(3, "The power of the poly kernel.")
+    gamma: float | Literal["scale", "auto"] | None = option(
+        None, 'By default 1 for poly, and for rbf the "scale" of scikit-learn\'s SVC.', parsed_as=float | None
+    )
+    coef0: float = option(1.0, "The constant in the poly kernel.")
+
+
+@dataclass(kw_only=True, unsafe_hash=True)
+class Settings(LinearOptions):
+    """The options of one run, checked. Change them with `dataclasses.replace`, which checks them again."""
+
+    seed: int = option(0, "Seeds the order and the held-out rows.", metavar="N", min=0)
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -12,6 +12,7 @@ from novikoff.errors import InputError
 from novikoff.files.options import MOST_UNPACKED_BYTES
 from novikoff.text import shown
 
+GZIP = b"\x1f\x8b"
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 TOO_LARGE = f"The file unpacks to over {MOST_UNPACKED_BYTES / 2**30:g} GiB, which is the limit. Unpack it first."
 
@@ -19,7 +20,7 @@ TOO_LARGE = f"The file unpacks to over {MOST_UNPACKED_BYTES / 2**30:g} GiB, whic
 def read_bytes(path: Path) -> bytes:
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        if not data.startswith(b"\x1f\x8b"):
+        if not data.startswith(GZIP):
             return data
         with gzip.open(io.BytesIO(data)) as file:
             if len(start := file.read(2**27)) < 2**27:
