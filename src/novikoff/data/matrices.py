@@ -15,7 +15,7 @@ lazy import narwhals as nw
 
 from novikoff.errors import InputError, RowError
 
-type Matrix = Any
+type Matrix = np.ndarray | sparse.csr_array
 EXACT_INTEGERS = 2**53
 
 
@@ -32,6 +32,11 @@ def signed(cells: np.ndarray) -> np.ndarray:
 
 def dense(X: Matrix) -> np.ndarray:
     return X if isinstance(X, np.ndarray) else X.toarray()
+
+
+def stored_cells(X: Matrix) -> np.ndarray:
+    """Every cell but a sparse matrix's implicit zeros."""
+    return X if isinstance(X, np.ndarray) else X.data
 
 
 def some_columns(X: Matrix, columns: np.ndarray) -> Matrix:
@@ -58,7 +63,7 @@ def used_columns(X: Matrix) -> np.ndarray:
 def require_finite(X: Matrix, first_row: int = 0, names: tuple[str, ...] | None = None) -> None:
     """Name the first cell that is NaN or infinite."""
     X = floats(X)
-    bad = ~np.isfinite(X if isinstance(X, np.ndarray) else X.data)
+    bad = ~np.isfinite(stored_cells(X))
     if not bad.any():
         return
     place = int(bad.argmax())

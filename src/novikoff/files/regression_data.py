@@ -20,7 +20,7 @@ from novikoff.regression.arguments import design_of_table
 from novikoff.regression.design import Design, design_over
 from novikoff.text import counted, shown
 lazy from novikoff.regression.formulas import Formula
-lazy from novikoff.regression.partitions import Coder, Regression, Survey
+lazy from novikoff.regression.partitions import Coder, LevelsSeen, Regression
 
 _NO_ROWS = np.zeros(0, np.int64)
 
@@ -51,7 +51,7 @@ class Variables(NamedTuple):
         return values.cast(pl.Enum(self.orders[name])) if name in self.orders else values
 
 
-type Surveyed = tuple[Variables, Survey]
+type Scanned = tuple[Variables, LevelsSeen]
 
 
 def read_regression(
@@ -82,12 +82,12 @@ def read_regression(
         model.require_row_by_row()
         return Regression(model, selection.label, selection.weights, family)
 
-    def survey_alone(sheet: Sheet, selection: Selection, found: Findings[Surveyed]) -> Surveyed:
+    def scan_alone(sheet: Sheet, selection: Selection, found: Findings[Scanned]) -> Scanned:
         """As if this partition were the whole table, which nearly always comes to the same and saves a scan."""
         variables = Variables(found.timed, found.orders, {})
-        return variables, _survey(regression_of(selection), variables, sheet)
+        return variables, _scan_levels(regression_of(selection), variables, sheet)
 
-    visit = None if isinstance(partitions, MemoryPartitions) else survey_alone
+    visit = None if isinstance(partitions, MemoryPartitions) else scan_alone
     schema = scan_schema(partitions, options, select, family=family, visit=visit)
     selection, variables = schema.selection, _variables_of(schema, schema.selection.label or response)
     if (sheet := schema.whole()) is None:
@@ -105,7 +105,7 @@ def read_regression(
     return RegressionData(design, schema.lines, summary, schema.left_out_rows, dict(selection.left_out))
 
 
-def _variables_of(schema: Schema[Surveyed], response: str | None) -> Variables:
+def _variables_of(schema: Schema[Scanned], response: str | None) -> Variables:
     """A file's response holds classes if it is a column of text."""
     found, merged = schema.found, {}
     if response in found.levels and schema.conversion.formats[response].kind == "category" and schema.header.in_file:
@@ -115,18 +115,18 @@ def _variables_of(schema: Schema[Surveyed], response: str | None) -> Variables:
     return Variables(found.timed, found.orders, {str(response): merged} if merged else {})
 
 
-def _survey(regression: Regression, variables: Variables, sheet: Sheet) -> Survey:
+def _scan_levels(regression: Regression, variables: Variables, sheet: Sheet) -> LevelsSeen:
     with naming_lines(sheet.lines, sheet.in_file):
-        return regression.survey(variables.of(sheet))
+        return regression.scan_levels(variables.of(sheet))
 
 
-def _in_partitions(schema: Schema[Surveyed], variables: Variables, regression: Regression, intercept: bool) -> Design:
-    surveys = [survey for _, survey in schema.found.visited]
+def _in_partitions(schema: Schema[Scanned], variables: Variables, regression: Regression, intercept: bool) -> Design:
+    seen = [own for _, own in schema.found.visited]
     if any(own != variables for own, _ in schema.found.visited):
-        again = partial(schema.conversion.visit, partial(_survey, regression, variables))
-        surveys = list(filter(None, schema.partitions.gather(again)))
+        again = partial(schema.conversion.visit, partial(_scan_levels, regression, variables))
+        seen = list(filter(None, schema.partitions.gather(again)))
         schema.n_scans += 1
-    coder = Coder.of(regression, surveys)
+    coder = Coder.of(regression, seen)
 
     def convert(sheet: Sheet) -> Coded:
         with naming_lines(sheet.lines, sheet.in_file):
@@ -137,7 +137,7 @@ def _in_partitions(schema: Schema[Surveyed], variables: Variables, regression: R
     name = regression.label or regression.formula.response_name
     table = schema.table(convert, coder.response.classes, coder.names, name)
     starts = np.cumsum([0, *filter(None, table.sizes)])
-    table.left_out = np.concatenate([own.idle + start for own, start in zip(surveys, starts, strict=False)])
+    table.left_out = np.concatenate([own.idle + start for own, start in zip(seen, starts, strict=False)])
     # A file's rows are those that the reader hands on, while a frame's keep their own positions.
     dropped = schema.left_out_rows.get(MISSING, _NO_ROWS) if not schema.header.in_file else _NO_ROWS
     return design_over(table, coder.response, name, regression.family, dropped, coder.plain and intercept)

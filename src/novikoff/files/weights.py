@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 from scipy import sparse
 
-from novikoff.data.matrices import FeatureMatrix, Matrix
+from novikoff.data.matrices import FeatureMatrix, Matrix, dense
 from novikoff.files.documents import Json
 from novikoff.proof.certificate import read_numbers, read_positions
 from novikoff.training.batch import Updates
@@ -55,4 +55,4 @@ def _read_support(stored: Json, n_columns: int) -> Matrix:
     data = read_numbers(stored["data"], len(indices)).astype(np.float64)
     indptr = read_positions(stored["indptr"], len(indices) + 1)
     support = FeatureMatrix(sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, n_columns))).rows()
-    return support.toarray() if n_columns == 1 or 20 * support.nnz > support.shape[0] * n_columns else support
+    return dense(support) if n_columns == 1 or 20 * support.size > support.shape[0] * n_columns else support

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from novikoff.data import exact
 from novikoff.data.exact import EPSILON, TINY
-from novikoff.data.matrices import Matrix, dense, floats, signed
+from novikoff.data.matrices import Matrix, dense, floats, signed, stored_cells
 
 UNROUNDED, SINGLE, DOUBLE = range(3)
 ALIASED = 2.0**-44  # The share of its size by which any column may miss its recipe.
@@ -32,12 +32,12 @@ class Precision(NamedTuple):
         values = floats(X).astype(np.float64, copy=False)
         if X.shape[0] == 0:
             return cls(np.full(X.shape[1], np.inf), np.full(X.shape[1], -np.inf), np.zeros(X.shape[1], np.int8), False)
-        if isinstance(X, np.ndarray):
+        if isinstance(values, np.ndarray):
             low, high, grades = values.min(axis=0), values.max(axis=0), _grades(values)
         else:
             low, high = (dense(ends).ravel() for ends in (values.min(axis=0), values.max(axis=0)))
             np.maximum.at(grades := np.zeros(X.shape[1], np.int8), values.indices, _grades(values.data[None]))
-        return cls(low, high, grades, X.dtype.kind != "f" and _beyond_floats(X.data if sparse.issparse(X) else X))
+        return cls(low, high, grades, X.dtype.kind != "f" and _beyond_floats(stored_cells(X)))
 
     @classmethod
     def merged(cls, parts: list[Self]) -> Self:

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 lazy import narwhals as nw
 
 from novikoff.data.labels import as_column, as_weights, is_missing, name_of, require_same_order
-from novikoff.data.matrices import FeatureMatrix, floats
+from novikoff.data.matrices import FeatureMatrix, floats, stored_cells
 from novikoff.data.table import slices
 from novikoff.errors import InputError, MissingCells
 from novikoff.regression.design import Design, design_in_memory, named_cells
@@ -88,7 +87,7 @@ def _gaps_in(values: np.ndarray) -> np.ndarray:
 def _gaps_in_cells(cells: FeatureMatrix) -> np.ndarray:
     gaps = np.zeros(cells.shape[0], bool)
     for start, X in slices(cells):
-        stored = floats(X).data if sparse.issparse(X) else floats(X)
+        stored = stored_cells(floats(X))
         if stored.size and np.isnan(stored.min()):
             gaps[start : start + X.shape[0]] = (floats(X) != floats(X)).sum(axis=1) > 0
     return gaps

@@ -18,7 +18,7 @@ from novikoff.regression.response import Response, declared_order, response_of
 _FEW = 3  # Of a binomial response's values, so many from each end tell labels from proportions.
 
 
-class Survey(NamedTuple):
+class LevelsSeen(NamedTuple):
     """Of one partition."""
 
     row: pd.DataFrame
@@ -38,7 +38,7 @@ class Regression:
     weights: str | None
     family: str
 
-    def survey(self, part: pl.DataFrame) -> Survey:
+    def scan_levels(self, part: pl.DataFrame) -> LevelsSeen:
         plain = self._is_plain(part)
         frame = self.frame(part, plain)
         y, order = self.response(part, frame)
@@ -48,7 +48,7 @@ class Regression:
             response_of(y, self.family, np.arange(len(y)))  # Only here can its errors name the row.
         few = y[:1] if y.ndim == 2 or self.family == "poisson" else np.sort(pd.unique(y))
         few = np.r_[few[:_FEW], few[-_FEW:]] if self.family == "binomial" else few
-        return Survey(frame.head(1).copy(), self.formula.levels(frame), few, order, np.flatnonzero(idle), plain)
+        return LevelsSeen(frame.head(1).copy(), self.formula.levels(frame), few, order, np.flatnonzero(idle), plain)
 
     def _is_plain(self, part: pl.DataFrame) -> bool:
         return self.label is not None and not needs_coding(part[self.formula.used])
@@ -74,17 +74,17 @@ class Coder:
     plain: bool
 
     @classmethod
-    def of(cls, regression: Regression, surveys: list[Survey]) -> Self:
-        first, formula = surveys[0], regression.formula
-        levels = {name: _all_levels([own.levels[name] for own in surveys]) for name in first.levels}
-        known = np.concatenate([own.responses for own in surveys])
-        order = first.order if all(own.order == first.order for own in surveys) else None
+    def of(cls, regression: Regression, seen: list[LevelsSeen]) -> Self:
+        first, formula = seen[0], regression.formula
+        levels = {name: _all_levels([own.levels[name] for own in seen]) for name in first.levels}
+        known = np.concatenate([own.responses for own in seen])
+        order = first.order if all(own.order == first.order for own in seen) else None
         response = response_of(known, regression.family, np.arange(len(known)), order)
         names = tuple(formula.used) if first.plain else formula.columns(first.row, levels)[1]
         return cls(regression, levels, known, order, response, names, first.plain)
 
     def code(self, part: pl.DataFrame) -> tuple[Matrix, np.ndarray] | None:
-        """A partition's cells and labels, or None if it has a class that the survey did not meet."""
+        """A partition's cells and labels, or None if it has a class that the schema scan did not meet."""
         regression, positions = self.regression, np.arange(len(part))
         frame = regression.frame(part, self.plain)
         y = np.concatenate([regression.response(part, frame)[0], self.known])
