@@ -22,7 +22,7 @@ _QUANTITY = r"^[-+]?\d[\d.,]*\s?[^\d\s]{1,8}$"
 
 class ColumnReader(ABC):
     def __init__(self, sheet: Sheet, name: str, options: ReadOptions, wanted: Format | None) -> None:
-        self._sheet, self._column, self._options, self._wanted = sheet, sheet.frame[name], options, wanted
+        self._sheet, self._column, self._options = sheet, sheet.frame[name], options
         self._evidence, self._readings = Evidence(), dict[str, pl.Series]()
         self._is_category = wanted is not None and wanted.kind == "category"
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from novikoff.text import shown
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Classes differ in shape as well.
-BLUE, ORANGE, GREEN, RED, PINK, INK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#222222", "#888888"
+BLUE, ORANGE, GREEN, RED, INK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#222222", "#888888"
 SIDES = ((BLUE, "circle"), (ORANGE, "triangle-up"))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from novikoff.data import exact
-from novikoff.data.matrices import FeatureMatrix, dense
+from novikoff.data.matrices import FeatureMatrix, dense, stored_cells
 from novikoff.data.plane import Plane
 from novikoff.data.table import Block, slices
 from novikoff.errors import InputError
@@ -62,7 +62,7 @@ def gate_of(problem: Problem, max_work: float) -> ThresholdGate:
 
 
 def _require_whole(block: Block) -> None:
-    cells = block.X if isinstance(block.X, np.ndarray) else block.X.data
+    cells = stored_cells(block.X)
     if cells.dtype.kind not in "iu" and (parts := cells % 1 != 0).any():
         raise InputError(f"Whole weights need whole-number columns, but X holds {cells[parts][0]}.")
 
