@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 import novikoff as nk
-from novikoff.loops.leaders import clear_leaders
+from novikoff.loops.argmax import filtered_argmax
 from novikoff.training import linear
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -29,11 +29,11 @@ def settled(monkeypatch):
     shares = []
 
     def counting(X, *model):
-        found = clear_leaders(X, *model)
+        found = filtered_argmax(X, *model)
         shares.append(0 if found is None else 1 - len(found[1]) / len(X))
         return found
 
-    monkeypatch.setattr(linear, "clear_leaders", counting)
+    monkeypatch.setattr(linear, "filtered_argmax", counting)
     return shares
 
 

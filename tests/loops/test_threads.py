@@ -9,6 +9,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import novikoff as nk
+from novikoff.loops import threads
 from novikoff.loops.threads import limited_to, shared
 
 
@@ -19,6 +20,26 @@ def threads_used():
 @pytest.fixture(scope="module")
 def table():
     return datasets.gaussian(30_000, 80, flipped=0.05)
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """Allow two threads on any machine. Lists the thread of each task that the caller did not run itself."""
+    ran = []
+
+    class Recording(threads.ThreadPoolExecutor):
+        def submit(self, task, *given):
+            return super().submit(lambda: (ran.append(threading.get_ident()), task(*given))[1])
+
+    monkeypatch.setattr(threads, "ThreadPoolExecutor", Recording)
+    monkeypatch.setattr(threads, "_CORES", 2)
+    monkeypatch.setattr(threads, "_blas", list)
+    return ran
+
+
+def test_tasks_run_at_the_same_time(workers):
+    meeting = threading.Barrier(2, timeout=60)
+    assert sorted(shared(lambda first, stop: meeting.wait(), 100, 10**9)) == [0, 1]
 
 
 def test_limits_are_kept():
@@ -41,11 +62,15 @@ def test_one_job_starts_no_thread(table, monkeypatch):
 
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("n_classes", [2, 4])
-def test_results_do_not_depend_on_threads(table, order, n_classes):
+def test_results_do_not_depend_on_threads(table, workers, order, n_classes):
     X, y = np.asarray(table[0], order=order), table[0][:, :n_classes].argmax(axis=1) * table[1]
     one, all_cores = (nk.Perceptron(n_jobs=n_jobs).fit(X, y) for n_jobs in (1, -1))
     assert np.array_equal(one.coef_, all_cores.coef_)
-    assert np.array_equal(one.decision_function(X), all_cores.decision_function(X))
+    workers.clear()
+    scores = one.decision_function(X)
+    assert not workers
+    assert np.array_equal(scores, all_cores.decision_function(X))
+    assert set(workers) - {threading.get_ident()}
     assert np.allclose(one.decision_function(X), (X @ one.coef_.T + one.intercept_).squeeze())
     assert np.array_equal(one.predict(X), all_cores.predict(table[0]))
     assert nk.verify(all_cores.verdict_.certificate, X, y)

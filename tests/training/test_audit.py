@@ -42,13 +42,17 @@ def test_a_wrong_w_star_fails_the_first_step():
 
 
 @pytest.mark.parametrize(
-    ("place", "value", "step"),
-    [(7, 5.0, "w·w rises by at most 1"), (5, -np.ones(1), "w·w* rises"), (6, 0.5, "The audit fails")],
+    ("change", "step"),
+    [
+        ({"margin": 5.0}, "w·w rises by at most 1"),
+        ({"rates": -np.ones(1)}, "w·w* rises"),
+        ({"x0": 0.5}, "The audit fails"),
+    ],
     ids=["updates on right rows", "subtracts", "halves the bias"],
 )
-def test_a_wrong_rule_fails_and_the_step_is_named(monkeypatch, place, value, step):
+def test_a_wrong_rule_fails_and_the_step_is_named(monkeypatch, change, step):
     real = learner.sweep
-    monkeypatch.setattr(learner, "sweep", lambda *given: real(*given[:place], value, *given[place + 1 :]))
+    monkeypatch.setattr(learner, "sweep", lambda chunk, rule, *rest: real(chunk, rule._replace(**change), *rest))
     found = nk.audit(GATE, AND)
     assert found.holds is False
     assert step in str(found)

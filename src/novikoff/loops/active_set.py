@@ -1,4 +1,4 @@
-"""Lawson and Hanson's active set: the non-negative mix of rows that comes nearest to a target.
+"""Lawson and Hanson's active set: the non-negative combination of rows that comes nearest to a target.
 
 This is the fully corrective perceptron. The residual plays the part of the weights, a row with a positive
 product against it is a mistake, and after adding a mistake all kept rows are re-weighted at once.
@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.estimates import EPSILON, estimate_dot
-from novikoff.loops.lanes import WIDTH, fused, load, load_first, spread, store, total
+from novikoff.loops.estimates import EPSILON, estimate_dot, padded_dot
 from novikoff.loops.rows import add_row
+from novikoff.loops.simd import WIDTH, fused, load, load_first, spread, store, total
 from novikoff.loops.storage import Rows
 
 OPTIMAL, GOOD_ENOUGH, FULL, PAUSED = range(4)
@@ -24,19 +24,11 @@ class Factors(NamedTuple):
     size: np.ndarray
     kept: np.ndarray
     mix: np.ndarray
-    trial: np.ndarray  # The least-squares mix, which may be negative.
+    trial: np.ndarray  # The least-squares weights, which may be negative.
     Q: np.ndarray  # One orthonormal vector per row.
     R: np.ndarray  # Upper triangular, with a spare vector of zeros after each row.
     projection: np.ndarray  # Q times the target.
     residual: np.ndarray
-
-
-@inlined
-def _dot(left: np.ndarray, right: np.ndarray) -> float:
-    sums = spread(0.0)
-    for j in range(0, len(left), WIDTH):
-        sums = fused(load(left, j), load(right, j), sums)
-    return total(sums)
 
 
 @inlined
@@ -70,7 +62,7 @@ def _take_out(f: Factors, q: np.ndarray, R: np.ndarray | None) -> None:
         if R is not None:
             R[j, k], R[j + 1, k], R[j + 2, k] = R[j, k] + a, R[j + 1, k] + b, R[j + 2, k] + c
     for j in range(k - k % 3, k):
-        along = _dot(f.Q[j], q)
+        along = padded_dot(f.Q[j], q)
         _add(f.Q[j], -along, q)
         if R is not None:
             R[j, k] += along
@@ -86,7 +78,7 @@ def _rotate(upper: np.ndarray, lower: np.ndarray, start: int, stop: int, cos: fl
 
 @inlined
 def _append(A: Rows, row: int, f: Factors) -> bool:
-    """Keep one more row, unless it is numerically a mix of the kept ones."""
+    """Keep one more row, unless it is numerically a combination of the kept ones."""
     k = f.size[0]
     q, residual = f.Q[k], f.residual
     for j in range(len(q)):
@@ -94,18 +86,18 @@ def _append(A: Rows, row: int, f: Factors) -> bool:
     add_row(A, row, 1.0, q)
     for j in range(k):
         f.R[j, k] = 0.0
-    length = original = np.sqrt(_dot(q, q))
-    for _ in range(3):  # Gram-Schmidt, repeated while cancellation leaves it in doubt.
+    length = original = np.sqrt(padded_dot(q, q))
+    for _ in range(3):  # Gram-Schmidt, repeated while cancellation spoils it.
         before = length
         _take_out(f, q, f.R)
-        length = np.sqrt(_dot(q, q))
+        length = np.sqrt(padded_dot(q, q))
         if length > 0.01 * before:
             break
     if not length > 16 * EPSILON * original:
         return False
     for j in range(len(q)):
         q[j] *= 1.0 / length
-    along = _dot(q, residual)
+    along = padded_dot(q, residual)
     if not along > 0.0:
         return False
     _add(q, -along, residual)
@@ -135,7 +127,7 @@ def _remove(place: int, f: Factors) -> None:
 
 @inlined
 def _reweigh(f: Factors) -> int:
-    """Move towards the least-squares mix, dropping each row whose weight reaches zero. Count the solves."""
+    """Move towards the least-squares weights, dropping each row whose weight reaches zero. Count the solves."""
     solves = 0
     while True:
         k, solves = f.size[0], solves + 1
@@ -185,7 +177,7 @@ def correct(
     steps = 0
     while steps < max_steps:
         _take_out(f, f.residual, None)  # The residual may be tiny, so rounding left along Q would swamp it.
-        squared = _dot(f.residual, f.residual)
+        squared = padded_dot(f.residual, f.residual)
         if squared < 1e-27:
             return OPTIMAL, steps
         count = _shortlist(A, n_rows, f, max(16 * EPSILON, slack) * np.sqrt(squared), rows, gains)
@@ -195,7 +187,7 @@ def correct(
             return GOOD_ENOUGH, steps
         added, floor = 0, 0.0
         while count > 0:
-            squared = _dot(f.residual, f.residual)
+            squared = padded_dot(f.residual, f.residual)
             best, most = -1, max(floor, slack * np.sqrt(squared))
             for place in range(count):
                 gain = estimate_dot(A, rows[place], f.residual)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.estimates import EPSILON, TINY, estimate_dot, products
+from novikoff.loops.estimates import EPSILON, TINY, estimate_dot, padded_dot
 from novikoff.loops.rows import add_row
 from novikoff.loops.storage import Rows
 
@@ -46,7 +46,7 @@ def check_updates(
     ledger: Ledger,
     trace: np.ndarray,
 ) -> None:
-    """Redo the noted updates on the ledger's own weights. A gamma of 0 skips the steps that need w*."""
+    """Redo the logged updates on the ledger's own weights. A gamma of 0 skips the steps that need w*."""
     (visits, rows, vectors, steps), (w, star, saved, sums, marks, failures) = updates, ledger
     parts, rounding = min(2, len(w)), (w.size + 8) * EPSILON  # Bounds any product here, relative to its lengths.
     for update in range(len(trace)):
@@ -57,7 +57,7 @@ def check_updates(
             add_row(X, i, steps[place], own)
             own[-1] += steps[place] * x0
             after += sign * (estimate_dot(X, i, own) + own[-1] * x0)
-        along, square = products(w, star)
+        along, square = padded_dot(w, star), padded_dot(w, w)
         old, new, length = np.sqrt(sums[1]), np.sqrt(square), np.sqrt(parts * (lengths[i] + x0))
         count = marks[0] = marks[0] + 1
         slip, square_slip = rounding * (old + new + radius) + TINY, 2 * rounding * (old + radius) ** 2 + TINY

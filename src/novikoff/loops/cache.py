@@ -1,13 +1,15 @@
 """Numba's cache on disk, made so that its failures cost only a compilation."""
 
 import contextlib
-from typing import Any
 
+from numba import types
+from numba.core.base import BaseContext
 from numba.core.caching import FunctionCache
+from numba.core.compiler import CompileResult
 
 
 class ForgivingCache(FunctionCache):
-    def load_overload(self, sig: tuple[Any, ...], target_context: Any) -> Any:
+    def load_overload(self, sig: tuple[types.Type, ...], target_context: BaseContext) -> CompileResult | None:
         try:
             found = super().load_overload(sig, target_context)
         except Exception:  # A damaged pickle can raise anything.
@@ -16,7 +18,7 @@ class ForgivingCache(FunctionCache):
         # Numba writes the index first, so after a failed save it can point at an old file for other types.
         return found if found and found.signature.args == sig else None
 
-    def save_overload(self, sig: tuple[Any, ...], data: Any) -> None:
+    def save_overload(self, sig: tuple[types.Type, ...], data: CompileResult) -> None:
         with contextlib.suppress(OSError):
             super().save_overload(sig, data)
 

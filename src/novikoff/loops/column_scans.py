@@ -4,7 +4,7 @@ import numpy as np
 
 from novikoff.loops.class_estimates import ranked
 from novikoff.loops.compiler import compiled
-from novikoff.loops.lanes import WIDTH, load, spread, store
+from novikoff.loops.simd import WIDTH, load, spread, store
 from novikoff.loops.storage import padded, padded_zeros, read_only
 from novikoff.loops.threads import shared
 
@@ -33,7 +33,7 @@ def _score_block(
         for k in range(np.uintp(len(bias))):
             scores[row, k] = score = sums[k, i] + bias[k]
             sums[k, i], finite = 0.0, finite & (abs(score) < np.inf)
-            winner, best, _ = ranked(winner, best, best, k, score)
+            winner, best, _ = ranked(winner, best, best, np.intp(k), score)
         winners[row] = winner if len(bias) > 1 else best > 0.0
     return finite
 

@@ -27,5 +27,7 @@ def as_bytes_if_exact(X: np.ndarray) -> np.ndarray:
     if X.itemsize < 4 or X.nbytes < CACHED_BYTES:
         return X
     cells, packed = read_only(X.reshape(-1)), np.empty(X.size, np.uint8)
+    if not _pack(cells[:_RUN], packed[:_RUN]):
+        return X
     exact = shared(lambda first, stop: _pack(cells[first:stop], packed[first:stop]), X.size, X.size)
     return packed.reshape(X.shape) if all(exact) else X

@@ -4,14 +4,15 @@ L2 shrinks all weights at once through a common scale. L1 is the cumulative pena
 Ananiadou (2009): each weight pays what it owes when a row that stores its column comes by.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numba import types
 
-from novikoff.loops.compiler import chosen_by_type, inlined
-from novikoff.loops.lanes import WIDTH, load, spread, store
+from novikoff.loops.compiler import Loop, chosen_by_type, inlined
 from novikoff.loops.norms import Norms, absorb_scale, count_visit, measure
 from novikoff.loops.rows import cell, extent, is_dense
+from novikoff.loops.simd import WIDTH, load, spread, store
 from novikoff.loops.storage import Rows
 
 
@@ -35,7 +36,7 @@ def _pay_vector(penalty: Penalty, X: Rows, i: int, w: np.ndarray, paid: np.ndarr
 
 
 @chosen_by_type
-def _pay(penalty: Any, X: Rows, i: Any, W: Any) -> Any:
+def _pay(penalty: types.NamedTuple, X: types.Type, i: types.Type, W: types.Array) -> Loop:
     def several(penalty: Penalty, X: Rows, i: int, W: np.ndarray) -> None:
         for k in range(len(penalty.paid)):
             _pay_vector(penalty, X, i, W[k], penalty.paid[k])
@@ -44,7 +45,7 @@ def _pay(penalty: Any, X: Rows, i: Any, W: Any) -> Any:
 
 
 @chosen_by_type
-def _catch_up(penalty: Any, X: Rows, i: Any, W: Any) -> Any:
+def _catch_up(penalty: types.NamedTuple, X: types.Type, i: types.Type, W: types.Array) -> Loop:
     """Dense rows keep every weight paid up. Sparse rows must do so before they are scored, to match."""
     return (lambda penalty, X, i, W: None) if is_dense(X) else lambda penalty, X, i, W: _pay(penalty, X, i, W)
 

@@ -1,11 +1,11 @@
-"""Loops over the rows that the solver holds: measure their columns, and write out their vectors z."""
+"""Loops over the solver's working set: measure its columns, and write out its vectors z."""
 
 import numpy as np
 
 from novikoff.loops.compiler import compiled, inlined
 from novikoff.loops.estimates import estimate_dot
-from novikoff.loops.lanes import WIDTH, fused, load_first, spread, total
 from novikoff.loops.rows import add_row, cell, extent
+from novikoff.loops.simd import WIDTH, fused, load_first, spread, total
 from novikoff.loops.storage import Rows
 
 
@@ -101,8 +101,8 @@ def write_vectors(
 
 
 @compiled
-def relax(A: Rows, order: np.ndarray, levels: np.ndarray, cap: float, mix: np.ndarray, w: np.ndarray) -> float:
-    """One pass of Hildreth's method: give each row in turn the weight that brings w.z to its level.
+def relax(A: Rows, order: np.ndarray, levels: np.ndarray, cap: float, duals: np.ndarray, w: np.ndarray) -> float:
+    """One pass of Hildreth's method: give each row in turn the dual weight that brings w.z to its level.
 
     Rows are (z, level) of length 1, and w ends in a zero. Returns the worst shortfall, relative to the level.
     A finite cap on the weights makes the margin soft.
@@ -110,10 +110,10 @@ def relax(A: Rows, order: np.ndarray, levels: np.ndarray, cap: float, mix: np.nd
     worst, last = 0.0, len(w) - 1
     for i in order:
         shortfall = levels[i] - estimate_dot(A, i, w)
-        if shortfall > 0.0 or mix[i] > 0.0:
+        if shortfall > 0.0 or duals[i] > 0.0:
             worst = max(worst, abs(shortfall) / levels[i])
-            step = min(max(shortfall / max(1.0 - levels[i] ** 2, 1e-12), -mix[i]), cap - mix[i])
-            mix[i] += step
+            step = min(max(shortfall / max(1.0 - levels[i] ** 2, 1e-12), -duals[i]), cap - duals[i])
+            duals[i] += step
             add_row(A, i, step, w)
             w[last] = 0.0
     return worst

@@ -1,83 +1,76 @@
 """Ask for rows before they are needed."""
 
-from typing import Any
-
 import numpy as np
 from numba import types
 
-from novikoff.loops.compiler import chosen_by_type, inlined
-from novikoff.loops.lanes import prefetch, read_together
+from novikoff.loops.compiler import Loop, chosen_by_type, inlined
 from novikoff.loops.rows import extent, is_dense, is_gram
+from novikoff.loops.simd import prefetch, read_together
 from novikoff.loops.storage import Csr, Rows
 
 _PREFETCHED_LINES = 128
 
 
 @chosen_by_type
-def prefetch_sixteen(X: Any, position: Any) -> Any:
-    two_lines = X.dtype.bitwidth == 64
+def _cell_bytes(array: types.Array) -> Loop:
+    """Unlike `itemsize`, this is known to the compiler."""
+    n_bytes = array.dtype.bitwidth // 8
+    return lambda array: n_bytes
 
-    def ask(X: np.ndarray, position: int) -> None:
-        prefetch(X, position)
-        if two_lines:
-            prefetch(X, position + 8)
 
-    return ask
+@inlined
+def prefetch_cells(X: np.ndarray, position: int, count: int) -> None:
+    """As many as one vector loads."""
+    prefetch(X, position)
+    if count * _cell_bytes(X) > 64:
+        prefetch(X, position + 8)
+
+
+@inlined
+def prefetch_part(X: np.ndarray, row: int | None, column: int, count: int) -> None:
+    if row is not None:
+        prefetch_cells(X, np.intp(row) * X.shape[1] + column, count)
 
 
 @chosen_by_type
-def prefetch_lanes(X: Rows, row: Any, column: Any) -> Any:
-    if isinstance(row, types.NoneType):
-        return lambda X, row, column: None
-    return lambda X, row, column: prefetch_sixteen(X, np.intp(row) * X.shape[1] + column)
-
-
-@chosen_by_type
-def _cells_read(X: Rows) -> Any:
+def _cells_read(X: types.Type) -> Loop:
     """Loads reach a little past a dense row. One line that was not asked for can double the cost of a visit."""
     together = read_together(X.dtype)
     return lambda X: (X.shape[1] + together - 1) & -together
 
 
-@chosen_by_type
-def prefetch_end(X: Rows, row: Any, last: Any) -> Any:
+@inlined
+def prefetch_end(X: np.ndarray, row: int | None, last: int, count: int) -> None:
     """The lines from column `last` on, and no more than are read: in a shuffled pass those would be wasted."""
-
-    def ask(X: Rows, row: int, last: int) -> None:
+    if row is not None:
         start = np.intp(row) * X.shape[1]
-        stop = start + _cells_read(X)
+        final = start + _cells_read(X) - 1
         prefetch(X, start + last)
-        prefetch(X, min(start + last + 8, stop - 1))
-        prefetch(X, stop - 1)
+        if count * _cell_bytes(X) > 64:
+            prefetch(X, min(start + last + 8, final))
+        prefetch(X, final)
 
-    return (lambda X, row, last: None) if isinstance(row, types.NoneType) else ask
 
-
-@chosen_by_type
-def _prefetch_cells(array: Any, start: Any, stop: Any, usual: Any) -> Any:
+@inlined
+def _prefetch_run(array: np.ndarray, start: int, stop: int, usual: int) -> None:
     """The usual number of cells, and the last. A count that varied from row to row would be mispredicted."""
-    per_line = 512 // array.dtype.bitwidth
-
-    def ask(array: np.ndarray, start: int, stop: int, usual: int) -> None:
-        offset, last = 0, stop - 1
-        while offset < min(usual, _PREFETCHED_LINES * per_line):
-            prefetch(array, min(start + offset, last))
-            offset += per_line
-        prefetch(array, last)
-
-    return ask
+    offset, last, per_line = 0, stop - 1, 64 // _cell_bytes(array)
+    while offset < min(usual, _PREFETCHED_LINES * per_line):
+        prefetch(array, min(start + offset, last))
+        offset += per_line
+    prefetch(array, last)
 
 
 @chosen_by_type
-def prefetch_row(X: Rows, row: Any) -> Any:
-    def dense(X: Rows, row: int) -> None:
+def prefetch_row(X: types.Type, row: types.Type) -> Loop:
+    def dense(X: np.ndarray, row: int) -> None:
         start = np.intp(row) * X.shape[1]
-        _prefetch_cells(X, start, start + _cells_read(X), _cells_read(X))
+        _prefetch_run(X, start, start + _cells_read(X), _cells_read(X))
 
-    def sparse(X: Rows, row: int) -> None:
+    def sparse(X: Csr, row: int) -> None:
         (start, stop), usual = extent(X, row), int(1.1 * len(X.data) / len(X.indptr))
-        _prefetch_cells(X.data, start, stop, usual)
-        _prefetch_cells(X.indices, start, stop, usual)
+        _prefetch_run(X.data, start, stop, usual)
+        _prefetch_run(X.indices, start, stop, usual)
 
     return (lambda X, row: None) if isinstance(row, types.NoneType) else dense if is_dense(X) else sparse
 
@@ -97,8 +90,8 @@ def prefetch_rest(X: Csr, position: int, stop: int) -> None:
 
 
 @chosen_by_type
-def _prefetch_extent(X: Rows, row: Any) -> Any:
-    def sparse(X: Rows, row: int) -> None:
+def _prefetch_extent(X: types.Type, row: types.Type) -> Loop:
+    def sparse(X: Csr, row: int) -> None:
         prefetch(X.indptr, row)
         prefetch(X.indptr, row + 1)
 
@@ -106,7 +99,7 @@ def _prefetch_extent(X: Rows, row: Any) -> Any:
 
 
 @chosen_by_type
-def upcoming(X: Rows, sides: Any, order: Any, visit: Any, ahead: Any) -> Any:
+def upcoming(X: types.Type, sides: types.Array, order: types.Array, visit: types.Type, ahead: types.Type) -> Loop:
     """The row that is `ahead` visits on, or None if that is None. Asks for its side, but not yet for its cells."""
 
     def ask(X: Rows, sides: np.ndarray, order: np.ndarray, visit: int, ahead: int) -> int:
@@ -120,7 +113,7 @@ def upcoming(X: Rows, sides: Any, order: Any, visit: Any, ahead: Any) -> Any:
 
 
 @chosen_by_type
-def further_on(X: Rows, i: Any) -> Any:
+def further_on(X: types.Type, i: types.Type) -> Loop:
     """In a scan, the row to prefetch: a few pages on, since the processor stops at each page's end."""
     cells = 65536 // X.dtype.bitwidth if is_dense(X) else 0
     return (lambda X, i: i + cells // X.shape[1] + 1) if cells else lambda X, i: None

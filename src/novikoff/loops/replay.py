@@ -1,4 +1,4 @@
-"""Go over the updates that a sweep noted."""
+"""Go over the updates that a sweep logged."""
 
 import numpy as np
 

@@ -1,113 +1,84 @@
 """The perceptron rule: visit the rows in some order, and add each one that the weights get wrong.
 
-    for i in order:
-        if y[i] * (x[i] . w + b) <= margin:
-            w += y[i] * x[i]
-            b += y[i]
-
-Each score is first estimated, and computed the textbook way only if the estimate leaves the decision in
-doubt, so the updates are those of the loop above, bit for bit. A sweep only notes its updates: counting,
-stopping, averaging, voting and auditing are all worked out from those notes. An argument that may be None
-costs nothing when it is, since Numba compiles that case separately.
+A sweep only logs its updates. Counting, stopping, averaging, voting and auditing are all worked out from that log.
+An option that is None costs nothing, since Numba compiles that case separately.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.loops.class_sketch import ClassSketch, is_sketched, redraw, sketched_dots
 from novikoff.loops.compiler import compiled, inlined
-from novikoff.loops.estimates import EPSILON, TINY, bounded_dot
+from novikoff.loops.estimates import bounded_dot
 from novikoff.loops.penalty import Penalty, after_add, after_update, before_score, before_update
 from novikoff.loops.prefetching import upcoming
 from novikoff.loops.rows import add_row, reference_dot
+from novikoff.loops.signs import NOT_FINITE, WRONG, reference_sign
 from novikoff.loops.storage import Rows
 
-NOTE = np.dtype([("visit", np.int32), ("vector", np.int32), ("step", np.float64)], align=True)
-RIGHT, WRONG, UNSURE, BROKEN = range(4)
+LOG_ENTRY = np.dtype([("visit", np.int32), ("vector", np.int32), ("step", np.float64)], align=True)
 
 
-@inlined
-def glance(dot: float, error: float, scale: float, b: float, y: float, margin: float) -> int:
-    """What an estimate of the dot product proves about the row.
+class Chunk(NamedTuple):
+    """The visits of one sweep."""
 
-    `error` has room for the rounding of dot * scale. A tenth more covers that of the bias and of the doubt itself.
-    """
-    reached, doubt = y * (dot * scale + b), 1.1 * error * scale + (4 * EPSILON * margin + TINY)
-    if reached > margin:  # The branch that is hard to predict need not wait for the doubt.
-        return RIGHT if margin + doubt < reached < np.inf else UNSURE
-    return WRONG if -np.inf < reached < margin - doubt else UNSURE
+    X: Rows
+    sides: np.ndarray  # Each row's class, from 0.
+    order: np.ndarray
+    row_weights: np.ndarray | None  # One column for a row's own class, and one for the others.
+    ahead: int | None  # How many visits ahead to prefetch.
 
 
-@inlined
-def judge(
-    X: Rows, i: int, w: np.ndarray, dot: float, error: float, scale: float, b: float, y: float, margin: float
-) -> int:
-    """What the reference score says of the row. One that is not finite is broken."""
-    if error != 0.0:
-        found = glance(dot, error, scale, b, y, margin)
-        if found != UNSURE:
-            return found
-        dot = reference_dot(X, i, w)
-    reached = y * (dot * scale + b)
-    return BROKEN if not np.isfinite(reached) else RIGHT if reached > margin else WRONG
+class Rule(NamedTuple):
+    rates: np.ndarray  # One for each group of vectors that learns on its own.
+    x0: float  # The constant feature, whose weight is the bias.
+    margin: float
+    penalty: Penalty | None
+    losses: np.ndarray | None  # Each group's sum, for `tol`.
 
 
 @compiled
-def sweep(
-    X: Rows,
-    sides: np.ndarray,
-    order: np.ndarray,
-    w: np.ndarray,
-    bias: np.ndarray,
-    rates: np.ndarray,
-    x0: float,
-    margin: float,
-    row_weights: np.ndarray | None,
-    penalty: Penalty | None,
-    losses: np.ndarray | None,
-    ahead: int | None,
-    notes: np.ndarray,
-    sketch: ClassSketch | None,
-) -> tuple[int, int, int]:
-    """Two sides, numbered 0 and 1. Notes each update as (visit, vector, step).
-
-    Returns the number of notes, of visits, and of those that a sketch left in doubt. It stops early at a score that
-    is not finite.
-    """
-    count, doubts, b, rate = 0, 0, bias[0], rates[0]
-    blur = 0.0 if sketch is None else redraw(X, w, sketch, 0)
+def sweep(chunk: Chunk, rule: Rule, w: np.ndarray, bias: np.ndarray, log: np.ndarray) -> tuple[int, int]:
+    """The rule for two classes. Returns how many updates and visits it made: a score that is not finite stops it."""
+    X, sides, order, row_weights, ahead = chunk
+    rates, x0, margin, penalty, losses = rule
+    b, rate, count = bias[0], rates[0], 0
     for visit in range(len(order)):
-        i, soon = order[visit], upcoming(X, sides, order, visit, ahead)
-        y, scale = 2.0 * sides[i] - 1.0, before_score(penalty, X, i, w)
-        found = UNSURE
-        if sketch is not None and is_sketched(X, i, sketch):
-            found = glance(sketched_dots(i, sketch, (0,), soon)[0] * sketch.units[0], blur, scale, b, y, margin)
-        if found == UNSURE:
-            dot, error = bounded_dot(X, i, w, soon)
-            found, doubts = judge(X, i, w, dot, error, scale, b, y, margin), doubts + 1
-        if found == BROKEN:
-            return count, visit, doubts
-        if losses is not None and found == WRONG:
-            losses[0] += margin - y * (reference_dot(X, i, w) * scale + b)
+        i = order[visit]
+        y = 2.0 * sides[i] - 1.0
+        scale = before_score(penalty, X, i, w)  # 1, unless a penalty has shrunk the weights.
+        dot, error = bounded_dot(X, i, w, upcoming(X, sides, order, visit, ahead))
+        sign = reference_sign(X, i, w, dot, error, scale, b, y, margin)  # Is y (w.x + b) above the margin?
+        if sign == NOT_FINITE:
+            return count, visit
+        if sign == WRONG:
+            add_loss(losses, 0, X, i, w, scale, b, y, margin)
         scale = before_update(penalty, w)
-        if found == WRONG:
-            step = y * step_size(rate, row_weights, i)
-            add_row(X, i, step / scale, w)
+        if sign == WRONG:
+            step = y * step_size(rate, row_weights, i, 0)
+            add_row(X, i, step / scale, w)  # w += y x
+            bias[0] = b = b + step * x0  # b += y
             after_add(penalty, X, i, step, w, 0)
-            bias[0] = b = b + step * x0
-            count = note_update(notes, count, visit, 0, step)
-            if sketch is not None:
-                blur = redraw(X, w, sketch, 0)
+            count = log_update(log, count, visit, 0, step)
         after_update(penalty, X, i, w)
-    return count, len(order), doubts
+    return count, len(order)
 
 
 @inlined
-def step_size(rate: float, row_weights: np.ndarray | None, i: int) -> float:
-    return rate if row_weights is None else rate * row_weights[i, 0]
+def step_size(rate: float, row_weights: np.ndarray | None, i: int, column: int) -> float:
+    return rate if row_weights is None else rate * row_weights[i, column]
 
 
 @inlined
-def note_update(notes: np.ndarray, count: int, visit: int, vector: int, step: float) -> int:
-    note = notes[count]
-    note.visit, note.vector, note.step = visit, vector, step
+def log_update(log: np.ndarray, count: int, visit: int, vector: int, step: float) -> int:
+    entry = log[np.uintp(count)]
+    entry["visit"], entry["vector"], entry["step"] = visit, vector, step
     return count + (step != 0.0)
+
+
+@inlined
+def add_loss(
+    losses: np.ndarray | None, group: int, X: Rows, i: int, w: np.ndarray, scale: float, b: float, y: float, goal: float
+) -> None:
+    if losses is not None:
+        losses[group] += goal - y * (reference_dot(X, i, w) * scale + b)

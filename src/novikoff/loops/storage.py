@@ -1,11 +1,13 @@
 """The forms in which compiled loops take rows and weights."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from novikoff.loops.lanes import WIDTH
+from novikoff.data.matrices import Matrix
+from novikoff.loops.simd import WIDTH
 
 _HUGE_PAGE = 2**21
 NEAR_BYTES = 2**19  # This much stays in a core's own cache.
@@ -26,17 +28,17 @@ class Gram(NamedTuple):
     values: np.ndarray
 
 
-type Rows = Any  # A C-ordered 2-D array, a Csr or a Gram.
+type Rows = np.ndarray | Csr | Gram  # An array is 2-D, in C order.
 
 
-def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+def read_only(array: np.ndarray, dtype: str | None = None) -> np.ndarray:
     """A view that cannot be written. Numba would compile writable and read-only arrays separately."""
-    view = array.view(dtype or array.dtype)
-    view.flags.writeable = False
+    view = array.view(dtype) if dtype else array.view()
+    view.setflags(write=False)
     return view
 
 
-def as_rows(matrix: Any) -> Rows:
+def as_rows(matrix: Matrix) -> Rows:
     """View a C-ordered array or a canonical CSR matrix without copying it. Loops do not check its indices."""
     if isinstance(matrix, np.ndarray):
         return read_only(matrix)
@@ -49,7 +51,7 @@ def padded(length: int) -> int:
     return -(-length // WIDTH) * WIDTH
 
 
-def padded_zeros(*shape: int, dtype: Any = np.float64) -> np.ndarray:
+def padded_zeros(*shape: int, dtype: DTypeLike = np.float64) -> np.ndarray:
     """Zeros whose last axis fills whole vectors, starting on a cache line."""
     shape = (*shape[:-1], padded(shape[-1]))
     n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
@@ -59,18 +61,21 @@ def padded_zeros(*shape: int, dtype: Any = np.float64) -> np.ndarray:
     return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % unit)
 
 
+def padded_copy(rows: np.ndarray) -> np.ndarray:
+    copy = padded_zeros(*rows.shape)
+    copy[:, : rows.shape[1]] = rows
+    return copy
+
+
 def as_weights(coef: np.ndarray, sparse: bool) -> np.ndarray:
     """Copy weights, one row per class, into the layout that is quickest against this kind of rows.
 
     One class gives a vector. Against sparse rows, several classes' weights for one column lie side by side.
     """
     n_classes, n_columns = coef.shape
-    if n_classes == 1:
-        weights = padded_zeros(n_columns)
-    elif sparse:
-        stride = -(-n_classes // 4) * 4
-        weights = padded_zeros(padded(n_columns) * stride).reshape(-1, stride).T
-    else:
-        weights = padded_zeros(n_classes, n_columns)
-    np.atleast_2d(weights)[:n_classes, :n_columns] = coef
+    if n_classes == 1 or not sparse:
+        return padded_copy(coef)[0 if n_classes == 1 else slice(None)]
+    stride = -(-n_classes // 4) * 4
+    weights = padded_zeros(padded(n_columns) * stride).reshape(-1, stride).T
+    weights[:n_classes, :n_columns] = coef
     return weights

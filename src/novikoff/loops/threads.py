@@ -11,7 +11,8 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import Any
+
+lazy from threadpoolctl import LibController, ThreadpoolController
 
 _CELLS_PER_THREAD = 3 * 2**18  # Less work would not repay starting a thread.
 _MOST_THREADS = 8  # Memory cannot feed more.
@@ -30,9 +31,7 @@ def limited_to(n_jobs: int | None) -> Iterator[None]:
 
 
 @functools.cache
-def _blas() -> list[Any]:
-    from threadpoolctl import ThreadpoolController
-
+def _blas() -> list[LibController]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 

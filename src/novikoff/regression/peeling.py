@@ -64,7 +64,7 @@ def _float_balance(working: Constraints, question: Question, tolerance: np.ndarr
         )
         if (length := np.linalg.norm(residual)) > 1e-11:
             w[: vectors.width] = -residual / length
-            score_rows(vectors.rows, w, np.zeros(1), np.zeros(1), gains, None, 0, len(gains))
+            score_rows(vectors.rows, w, np.zeros(1), (gains, None), 0, len(gains))
         return kept, duals / vectors.lengths[kept], gains[:, 0] > max(1e-9, 4 * slack, 1e-3 * gains.max())
 
     return balance

@@ -1,25 +1,25 @@
 """Run the real rule, and check the convergence proof as it goes."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+lazy import polars as pl
 
 from novikoff.data.plane import Plane
 from novikoff.data.table import MemoryTable
 from novikoff.errors import InputError
 from novikoff.loops.audit import COLUMNS, Ledger, check_updates
-from novikoff.loops.lanes import WIDTH
 from novikoff.loops.measures import squared_lengths
+from novikoff.loops.simd import WIDTH
 from novikoff.loops.storage import padded_zeros
 from novikoff.separability.bound import MistakeBound, bound_of
 from novikoff.separability.budget import Budget
 from novikoff.separability.check import decide
 from novikoff.separability.scanning import Problem
 from novikoff.training.audit_result import PREMISE, STEPS, UPDATE, Audit, Cycle
-from novikoff.training.batch import Batch, Updates
-from novikoff.training.courses import Course
-from novikoff.training.keepers import joined
+from novikoff.training.batch import Batch, Updates, joined
+from novikoff.training.epochs import Epochs
 from novikoff.training.learner import Learner
 from novikoff.training.passes import run_passes
 from novikoff.training.settings import Settings, require
@@ -28,7 +28,9 @@ FIRST_KEPT, _SPREAD = 200, 2000
 _WORK_TO_CONVERGE, _WORK_TO_REPEAT = 2e10, 2e8  # A few seconds, and a moment.
 
 
-def run_audit(problem: Problem, settings: Settings, direction: Any = None, margin: float | None = None) -> Audit:
+def run_audit(
+    problem: Problem, settings: Settings, direction: ArrayLike | None = None, margin: float | None = None
+) -> Audit:
     table, budget = problem.table, Budget(settings.max_work)
     if not isinstance(table, MemoryTable):
         raise InputError("An audit needs a table that is in memory.")
@@ -42,13 +44,13 @@ def run_audit(problem: Problem, settings: Settings, direction: Any = None, margi
     work = _WORK_TO_CONVERGE if best.verdict.separable else _WORK_TO_REPEAT
     limit = max(1, int(work / (batch.X.size + 16 * table.n_rows) / len(star)))
     limit = limit if settings.max_iter == "auto" else settings.max_iter
-    passes: list[np.ndarray] = []
+    epochs, passes = Epochs(batch, learner), list[np.ndarray]()
     done, converged, faithful, marks = 0, False, True, auditor.ledger.marks
     while done < limit and faithful and not (converged or auditor.ledger.failures.any()):
         if marks[4] and not settings.shuffle and settings.max_iter == "auto":
             break
         learner.settings = replace(settings, max_iter=min(limit - done, done + 4))
-        mistakes, endings = run_passes(Course(batch), learner)
+        mistakes, endings = run_passes(epochs)
         passes.append(mistakes)
         done, converged = done + len(mistakes), endings == ["converged"]
         faithful = np.array_equal(learner.last(), auditor.ledger.w[:, np.r_[: table.n_columns, -1]])
@@ -73,7 +75,9 @@ def run_audit(problem: Problem, settings: Settings, direction: Any = None, margi
     )
 
 
-def _reference(problem: Problem, best: MistakeBound, direction: Any, margin: Any) -> tuple[np.ndarray, float, bool]:
+def _reference(
+    problem: Problem, best: MistakeBound, direction: ArrayLike | None, margin: float | None
+) -> tuple[np.ndarray, float, bool]:
     """The unit w*, the γ to hold it to, and whether it separates."""
     require(margin is None or 0 < margin < np.inf, "margin", margin, "a positive number")
     star = np.zeros((problem.question.n_vectors, problem.table.n_columns + 1))
@@ -93,7 +97,7 @@ def _reference(problem: Problem, best: MistakeBound, direction: Any, margin: Any
 def _cycle(batch: Batch, learner: Learner, n_updates: int, n_passes: int) -> Cycle:
     again, rows = Learner(weights := learner.last(), replace(learner.settings, max_iter=n_passes)), list[int]()
     again.watchers.append(lambda _, updates: rows.extend(updates.rows[:: 1 + again.joint][: 1000 - len(rows)].tolist()))
-    run_passes(Course(batch), again)
+    run_passes(Epochs(batch, again))
     return Cycle(n_updates, n_passes, weights.squeeze(), np.array(rows))
 
 
@@ -123,9 +127,7 @@ class _Auditor:
         stays = (old <= FIRST_KEPT) | (old % self.stride == 0) | (old == self.ledger.failures[:, None]).any(axis=0)
         self.kept = np.vstack([self.kept.compress(stays, axis=0), found])
 
-    def trace(self, n_rows: int) -> Any:
-        import polars as pl
-
+    def trace(self, n_rows: int) -> pl.DataFrame:
         (update, visit, row), (score, along, square, *cosines) = self.kept.T[:3].astype(np.int64), self.kept.T[3:]
         radius, parts = self.constants[2] or 1.0, min(2, len(self.ledger.w))
         before, after = np.degrees(np.arccos(np.clip(cosines, -1, 1)))

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+lazy import polars as pl
 
 from novikoff.results import Reportable
 from novikoff.separability.bound import MistakeBound
 from novikoff.separability.scanning import Problem
 from novikoff.text import counted, large, named_rows
+from novikoff.training.batch import Updates
 
 STEPS = (
     "w·w* rises by at least γ",
@@ -70,10 +71,10 @@ class Audit(Reportable):
     radius: float
     margin: float
     bound: float
-    trace: Any
+    trace: pl.DataFrame
     cycle: Cycle | None
     best: MistakeBound
-    _first_updates: Any = None
+    _first_updates: Updates
     _problem: Problem | None = None
 
     def headline(self) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 
 from novikoff.data.matrices import Matrix, floats, require_finite
 from novikoff.errors import InputError, RowError
-from novikoff.loops.storage import CACHED_BYTES, NEAR_BYTES, Rows, as_rows, read_only
-from novikoff.training.screening import Screening
+from novikoff.loops.rule import Chunk
+from novikoff.loops.storage import CACHED_BYTES, NEAR_BYTES, as_rows, read_only
 
 
 class Batch:
@@ -24,34 +24,20 @@ class Batch:
         self.X = X = floats(X)
         self.rows, self.sides, self.row_weights = as_rows(X), read_only(sides), row_weights
         self.names, self.start, self.sparse = names, start, type(X) is not np.ndarray
-        self.token = object()  # Lets a keeper recognise the batch without holding on to its rows.
-        self.cells_per_row = X.size / len(sides)
-        self._stored = X.size * X.dtype.itemsize
-        self.screening: Screening | None = None
+        self.token = object()  # Lets a policy recognise the batch without holding on to its rows.
 
-    def ahead(self, shuffled: bool, n_vectors: int) -> int | None:
-        """How many visits ahead to prefetch, if at all. In order, the processor keeps up until the cache is full."""
-        screened = self.screening and self.screening.screen  # Then a pass reads far less than the table.
-        near = NEAR_BYTES if shuffled else 2 * CACHED_BYTES if screened else CACHED_BYTES
-        if self._stored < near or (self.sparse and not shuffled):
-            return None
-        room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
-        return 6 if self.sparse else max(3, min(room * len(self.sides) // self._stored, 16))
+    def chunk(self, order: np.ndarray, shuffled: bool, n_vectors: int, screened: bool) -> Chunk:
+        """In order, the processor needs no prefetching until the cache is full. A screen reads far fewer bytes."""
+        stored, ahead = self.X.size * self.X.dtype.itemsize, None
+        if stored >= (NEAR_BYTES if shuffled else 2 * CACHED_BYTES if screened else CACHED_BYTES):
+            room = 2**16 // n_vectors  # Prefetched rows share the cache with the weights.
+            ahead = 6 if self.sparse else max(3, min(room * len(self.sides) // stored, 16))
+        return Chunk(self.rows, self.sides, order, self.row_weights, ahead)
 
     def overflow(self, row: int) -> InputError:
         """Why a score was not finite. Cells are only looked at now, which saves sound data a pass."""
         require_finite(self.X, self.start, self.names)
         return RowError("The score of {row} overflowed a float. Scale the columns down.", self.start + int(row))
-
-
-class Ground(NamedTuple):
-    """What a sweep runs on."""
-
-    rows: Rows
-    sides: np.ndarray
-    row_weights: np.ndarray | None
-    weights: np.ndarray
-    ahead: int | None = None
 
 
 class Updates(NamedTuple):
@@ -64,3 +50,7 @@ class Updates(NamedTuple):
 
     def take(self, places: np.ndarray | slice) -> Updates:
         return Updates(*(part[places] for part in self))
+
+
+def joined(parts: list[Updates]) -> Updates:
+    return Updates(*map(np.concatenate, zip(*parts, strict=True)))

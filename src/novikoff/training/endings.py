@@ -42,21 +42,8 @@ def conclude(problem: Problem, learner: Learner, mistakes: np.ndarray, endings: 
         keep = keep if keep != "auto" else "averaged" if "stalled" in endings else "last"
         model = learner.kept(keep)
     reason = min(endings, key=_WORST_FIRST.index)
-    return Trained(
-        model,
-        Training(
-            reason,
-            learner.n_updates,
-            mistakes,
-            keep,
-            settings,
-            bounded,
-            verdict,
-            mixed=problem.table.remote,
-            _problem=problem,
-        ),
-        learner,
-    )
+    run = reason, learner.n_updates, mistakes, keep, settings, bounded, verdict
+    return Trained(model, Training(*run, mixed=problem.table.remote, _problem=problem), learner)
 
 
 def _groups(problem: Problem, settings: Settings) -> list[Problem]:

@@ -4,11 +4,12 @@ import numpy as np
 
 from novikoff.data.matrices import Matrix
 from novikoff.errors import InputError
+from novikoff.loops.rule import Chunk
 from novikoff.loops.storage import Gram, as_weights, read_only
-from novikoff.training.batch import Batch, Ground, Updates
-from novikoff.training.keepers import joined
+from novikoff.training.batch import Batch, Updates, joined
 from novikoff.training.kernels import Kernel, KernelModel
 from novikoff.training.learner import Learner
+from novikoff.training.screening import Screening
 from novikoff.training.settings import Settings, require
 
 _BLOCK = 128  # Rows visited between calls to BLAS.
@@ -38,48 +39,45 @@ class KernelLearner(Learner):
     def screening_for(self, batch: Batch) -> None:
         return None
 
-    def learn(self, batch: Batch, order: np.ndarray) -> np.ndarray:
+    def learn(self, batch: Batch, order: np.ndarray, screening: Screening | None = None) -> np.ndarray:
         if self._gram is not None:
-            notes, self._scores = self._visit(batch, np.arange(len(self._gram)), order, self._gram, self._scores)
-            return notes
+            log, self._scores = self._visit(batch, np.arange(len(self._gram)), order, self._gram, self._scores)
+            return log
         found, size = [], min(_BLOCK, self.kernel.rows_at_once(_BLOCK + _PENDING))
         for start in range(0, len(order), size):
             rows, (pending, weights) = order[start : start + size], self._pending
             values = self.kernel.values(batch.X[rows], self._support(np.concatenate([rows, pending])))
             with np.errstate(all="ignore"):
                 scores = self._scores[rows] + values[:, len(rows) :] @ weights
-            notes, _ = self._visit(batch, rows, np.arange(len(rows), dtype=np.uint32), values[:, : len(rows)], scores)
-            updated, place = np.unique(notes["visit"], return_inverse=True)
+            log, _ = self._visit(batch, rows, np.arange(len(rows), dtype=np.uint32), values[:, : len(rows)], scores)
+            updated, place = np.unique(log["visit"], return_inverse=True)
             added = np.zeros((len(updated), self.n_vectors))
-            added[place, notes["vector"]] = notes["step"]
+            added[place, log["vector"]] = log["step"]
             self._pending = np.concatenate([pending, rows[updated]]), np.concatenate([weights, added])
             if len(self._pending[0]) >= _PENDING:
                 self._apply_pending()
-            notes["visit"] += start
-            found.append(notes)
+            log["visit"] += start
+            found.append(log)
         return np.concatenate(found)
 
     def _visit(
         self, batch: Batch, rows: np.ndarray, order: np.ndarray, gram: np.ndarray, scores: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Sweep over a block, in an order that counts within it. Returns the notes and its new scores."""
+        """Sweep over a block, in an order that counts within it. Returns the log and its new scores."""
         weights, values = as_weights(scores.T, sparse=False), Gram(np.ascontiguousarray(gram.T))
         row_weights = None if batch.row_weights is None else batch.row_weights[rows]
-        notes, made = self._sweep(Ground(values, read_only(batch.sides[rows]), row_weights, weights), order)
-        if made < len(order):
-            raise batch.overflow(rows[order[made]])
-        self._record(batch, rows[order], notes)
-        return notes, np.atleast_2d(weights)[:, : len(rows)].T
+        chunk = Chunk(values, read_only(batch.sides[rows]), order, row_weights, None)
+        log = self._sweep(batch, rows[order], chunk, weights)
+        return log, np.atleast_2d(weights)[:, : len(rows)].T
 
     def _apply_pending(self) -> None:
         rows, weights = self._pending
         support = self._support(rows).astype(np.float64)
         step = self.kernel.rows_at_once(len(rows) + int(self._X.size / len(self._scores)))
         for start in range(0, len(self._scores) if len(rows) else 0, step):
+            values = self.kernel.values(self._X[start : start + step], support)
             with np.errstate(all="ignore"):
-                self._scores[start : start + step] += (
-                    self.kernel.values(self._X[start : start + step], support) @ weights
-                )
+                self._scores[start : start + step] += values @ weights
         self._pending = rows[:0], weights[:0]
 
     def scores(self, batch: Batch, rows: np.ndarray | None = None) -> np.ndarray:
@@ -93,5 +91,5 @@ class KernelLearner(Learner):
         updates, rows = joined(self._updates), self.support_rows()
         updates = updates._replace(rows=np.searchsorted(rows, updates.rows))
         return KernelModel(
-            self.kernel, self._support(rows), updates, self.n_visits, self.n_vectors, self.joint, self._x0, keep
+            self.kernel, self._support(rows), updates, self.n_visits, self.n_vectors, self.joint, self.rule.x0, keep
         )

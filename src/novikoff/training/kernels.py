@@ -1,7 +1,7 @@
 """Kernels, and models that score a row by its kernel values against some training rows."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -59,10 +59,10 @@ def _squared_lengths(X: Matrix) -> np.ndarray:
     return np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else (X * X).sum(axis=1)
 
 
-def default_gamma(name: str, gamma: Any, X: Matrix) -> Any:
+def default_gamma(name: str, gamma: float | str | None, X: Matrix) -> float:
     """None means 1 for a polynomial, as in (1 + x.y)^degree, and "scale" for RBF."""
     if not (gamma is None or (isinstance(gamma, str) and gamma in ("scale", "auto"))):
-        return gamma
+        return cast(float, gamma)  # `Kernel` checks it.
     if gamma == "auto" or (gamma is None and name != "rbf"):
         return 1.0 / X.shape[1] if gamma == "auto" else 1.0
     n_cells, cells = X.shape[0] * X.shape[1], X.reshape(-1) if isinstance(X, np.ndarray) else X.data
@@ -89,9 +89,8 @@ class KernelModel(Model):
         visits, rows, vectors, steps = self.updates
         steps = steps if self.keep == "last" else steps * (self.n_visits - visits) / self.n_visits
         n_support = self.support.shape[0]
-        return np.bincount(vectors.astype(np.int64) * n_support + rows, steps, self.n_vectors * n_support).reshape(
-            self.n_vectors, -1
-        )
+        places = vectors.astype(np.int64) * n_support + rows
+        return np.bincount(places, steps, self.n_vectors * n_support).reshape(self.n_vectors, -1)
 
     def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, bool]:
         scores, step = np.empty((X.shape[0], self.n_vectors)), max(64, self.kernel.rows_at_once(self.support.shape[0]))

@@ -9,10 +9,10 @@ import numpy as np
 from novikoff.data.matrices import FeatureMatrix, Matrix, floats, require_finite, stack
 from novikoff.data.table import slices
 from novikoff.errors import RowError
+from novikoff.loops.argmax import filtered_argmax, repays_estimates
 from novikoff.loops.column_scans import score_columns
-from novikoff.loops.lanes import WIDTH
-from novikoff.loops.leaders import clear_leaders, repays_estimates
 from novikoff.loops.scans import score_all, score_rows
+from novikoff.loops.simd import WIDTH
 from novikoff.loops.storage import as_weights
 
 # These are scored on one thread, and every microsecond of Python counts. `score_columns` takes no fewer.
@@ -70,6 +70,13 @@ class LinearModel(Model):
         self.weights, self.sparse = as_weights(coef, sparse=False), False
         self.intercept, self.shape = np.array(intercept, np.float64), coef.shape
 
+    def __getstate__(self) -> dict[str, object]:
+        return {"weights": self.coef, "shape": self.shape, "intercept": self.intercept, "sparse": self.sparse}
+
+    def __setstate__(self, state: dict) -> None:
+        vars(self).update(state)
+        self.weights, self.intercept = as_weights(self.coef, self.sparse), self.intercept.copy()
+
     @classmethod
     def of(cls, weights: np.ndarray) -> Self:
         return cls(weights[:, :-1], weights[:, -1])
@@ -88,30 +95,32 @@ class LinearModel(Model):
 
     def evaluate(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, bool]:
         sparse, n_rows, n_vectors = type(X) is not np.ndarray, X.shape[0], self.shape[0]
-        weights, winners = self._laid_out(sparse), np.empty(n_rows, np.intp)
+        weights, winners = self.weights if sparse == self.sparse else self._laid_out(sparse), np.empty(n_rows, np.intp)
         if sparse or n_rows > FEW_ROWS:
             score = score_all if sparse or X.flags.c_contiguous else score_columns
             scores, finite = score(X, weights, self.intercept, winners)
             return scores, winners, finite
-        scores, dots = np.empty((n_rows, n_vectors)), self.intercept if n_vectors == 1 else np.empty(n_vectors + WIDTH)
-        return (
-            scores,
-            winners,
-            score_rows(np.ascontiguousarray(X), weights, self.intercept, dots, scores, winners, 0, n_rows),
-        )
+        scores = np.empty((n_rows, n_vectors))
+        finite = score_rows(np.ascontiguousarray(X), weights, self.intercept, (scores, winners), 0, n_rows)
+        return scores, winners, finite
 
     def _without_scores(self, X: Matrix) -> np.ndarray | None:
         if type(X) is not np.ndarray or not repays_estimates(X, self.shape[0]):
             return None
-        if (found := clear_leaders(X, self._laid_out(False), self.intercept)) is None:
+        if (found := filtered_argmax(X, self._laid_out(False), self.intercept)) is None:
             return None
-        winners, doubted = found
-        _, winners[doubted], finite = self.evaluate(np.ascontiguousarray(X[doubted]))
+        winners, unsettled = found
+        _, winners[unsettled], finite = self.evaluate(np.ascontiguousarray(X[unsettled]))
         return winners if finite else None
+
+
+def own_classes(sides: np.ndarray, n_vectors: int) -> np.ndarray:
+    """Whether each row is of each vector's class. A lone vector's is the second."""
+    return sides[:, None] == np.arange(n_vectors) + (n_vectors == 1)
 
 
 def errors_of(scores: np.ndarray, sides: np.ndarray, joint: bool) -> np.ndarray:
     """Which rows each group of vectors predicts wrongly: one column for the joint rule, else one per vector."""
     if joint:
         return (scores.argmax(axis=1) != sides)[:, None]
-    return (scores > 0) != (sides[:, None] == np.arange(scores.shape[1]) + (scores.shape[1] == 1))
+    return (scores > 0) != own_classes(sides, scores.shape[1])

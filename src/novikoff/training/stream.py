@@ -3,18 +3,18 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from novikoff.data.matrices import FeatureMatrix, require_finite
 from novikoff.errors import InputError
 from novikoff.training.batch import Batch
-from novikoff.training.courses import stretches
+from novikoff.training.epochs import Epochs
 from novikoff.training.learner import Learner, widening
 from novikoff.training.linear import Model
-from novikoff.training.orders import visit_order
 from novikoff.training.result import Training
 from novikoff.training.settings import Settings
 from novikoff.training.train import new_learner
-from novikoff.training.weighting import row_weights_of
+from novikoff.training.weighting import ClassWeight, row_weights_of
 
 _ONLY_ROW = np.zeros(1, np.uint32)
 
@@ -31,6 +31,13 @@ class Stream:
     def _name(self, classes: np.ndarray) -> None:
         self.classes = classes
         self._sides = {label: np.array([side], np.int32) for side, label in enumerate(classes.tolist())}
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"learner": self.learner, "keep": self.keep, "classes": self.classes}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._name(self.classes)
 
     @classmethod
     def new(cls, classes: np.ndarray, n_columns: int, start: np.ndarray | None, settings: Settings) -> Self:
@@ -75,8 +82,8 @@ class Stream:
         named: np.ndarray,
         seen: np.ndarray,
         labels: np.ndarray,
-        class_weight: Any,
-        sample_weight: Any,
+        class_weight: ClassWeight,
+        sample_weight: ArrayLike | None,
     ) -> None:
         """`labels` are positions in `seen`. Any class in `named` that is new is added first."""
         if isinstance(named.tolist()[0], str) != isinstance(self.classes.tolist()[0], str):
@@ -89,6 +96,4 @@ class Stream:
         if not known:
             self.learner.mix_vectors(widening(np.searchsorted(classes, self.classes), len(classes)))
             self._name(classes)
-        order = visit_order(len(sides), self.learner.settings, self.learner.n_visits, 1)
-        for stretch in stretches(batch, order, self.learner):
-            self.learner.learn(*stretch)
+        list(Epochs(batch, self.learner).run(self.learner.n_visits, 1))

@@ -10,15 +10,15 @@ from novikoff.errors import InputError
 from novikoff.loops.packing import as_bytes_if_exact
 from novikoff.separability.scanning import Problem, survey
 from novikoff.training.batch import Batch
-from novikoff.training.courses import Course, StreamedCourse
 from novikoff.training.endings import Trained, conclude
-from novikoff.training.keepers import KEEPERS
+from novikoff.training.epochs import Epochs, StreamedEpochs
 from novikoff.training.kernel_learner import KernelLearner
 from novikoff.training.kernels import Kernel
 from novikoff.training.learner import Learner
-from novikoff.training.mixing import mix_passes
+from novikoff.training.mixing import MixedEpochs, MixedLearner
 from novikoff.training.orders import held_out
 from novikoff.training.passes import pass_limit, run_passes
+from novikoff.training.policies import POLICIES
 from novikoff.training.settings import Settings, require
 
 _SAMPLE_CELLS = 2**22
@@ -28,8 +28,8 @@ _PASSES_TO_REPAY_PACKING = 3
 def new_learner(start: np.ndarray, settings: Settings, keep: str) -> Learner:
     require(keep != "voted" or not start.any(), "With starting weights, keep", keep, "another choice")
     learner = Learner(start, settings)
-    if keep in KEEPERS:
-        learner.keepers[keep] = KEEPERS[keep](start, learner.joint, float(settings.fit_intercept))
+    if keep in POLICIES:
+        learner.policies[keep] = POLICIES[keep](start, learner.joint, float(settings.fit_intercept))
     return learner
 
 
@@ -54,17 +54,15 @@ def train(
             X = as_bytes_if_exact(X)
         batch = Batch(X, sides, row_weights, table.names)
         learner = KernelLearner(batch, len(start), kernel, settings) if kernel else new_learner(start, settings, keep)
-        return conclude(problem, learner, *run_passes(Course(batch), learner, validation), bounded)
+        return conclude(problem, learner, *run_passes(Epochs(batch, learner), validation), bounded)
     if kernel or row_weights is not None or needs_memory(settings, table.remote):
         raise InputError(
             "Kernels, row weights, early stopping, the pocket and random picks need the table in memory."
             " On Dask, so do penalties, tol and voting."
         )
-    if table.remote:
-        trained = conclude(problem, *mix_passes(problem, settings, start), bounded)
-    else:
-        learner = new_learner(start, settings, keep)
-        trained = conclude(problem, learner, *run_passes(StreamedCourse(problem), learner), bounded)
+    learner = MixedLearner(start, settings) if table.remote else new_learner(start, settings, keep)
+    epochs = (MixedEpochs if table.remote else StreamedEpochs)(problem, learner)
+    trained = conclude(problem, learner, *run_passes(epochs), bounded)
     unfinished = settings.keep == "auto" and trained.training.kept == "averaged"
     return _or_from_a_sample(problem, trained) if unfinished and settings.shuffle else trained
 
@@ -93,7 +91,7 @@ def _or_from_a_sample(problem: Problem, trained: Trained) -> Trained:
     settings = replace(trained.training.settings, max_iter=5, keep="averaged", verbose=0)
     sample = problem.sample(_SAMPLE_CELLS // problem.table.n_columns + 1)
     batch, start = Batch(sample.X, sample.own.astype(np.int32)), np.zeros_like(trained.learner.last())
-    run_passes(Course(batch), learner := new_learner(start, settings, "averaged"))
+    run_passes(Epochs(batch, learner := new_learner(start, settings, "averaged")))
     model = max(trained.model, learner.kept("averaged"), key=lambda own: (own.evaluate(batch.X)[1] == sample.own).sum())
     return trained._replace(model=model)
 

@@ -1,16 +1,17 @@
 """Class and sample weights, combined as scikit-learn does."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from novikoff.data.labels import as_column, plain
 from novikoff.data.table import MemoryTable, Table
 from novikoff.errors import InputError, RowError
 from novikoff.text import listed
 
+type ClassWeight = dict[object, float] | str | None
 
-def row_weights_for(table: Table, class_weight: Any, sample_weight: Any) -> np.ndarray | None:
+
+def row_weights_for(table: Table, class_weight: ClassWeight, sample_weight: ArrayLike | None) -> np.ndarray | None:
     if isinstance(table, MemoryTable):
         return row_weights_of(table.classes, table.labels, class_weight, sample_weight)
     if class_weight is not None or sample_weight is not None:
@@ -18,7 +19,9 @@ def row_weights_for(table: Table, class_weight: Any, sample_weight: Any) -> np.n
     return None
 
 
-def row_weights_of(classes: np.ndarray, labels: np.ndarray, class_weight: Any, sample_weight: Any) -> np.ndarray | None:
+def row_weights_of(
+    classes: np.ndarray, labels: np.ndarray, class_weight: ClassWeight, sample_weight: ArrayLike | None
+) -> np.ndarray | None:
     """For each row: its class's weight times its own, and its own alone."""
     if class_weight is None and sample_weight is None:
         return None
