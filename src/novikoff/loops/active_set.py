@@ -23,7 +23,7 @@ class Factors(NamedTuple):
 
     size: np.ndarray
     kept: np.ndarray
-    mix: np.ndarray
+    duals: np.ndarray
     trial: np.ndarray  # The least-squares weights, which may be negative.
     Q: np.ndarray  # One orthonormal vector per row.
     R: np.ndarray  # Upper triangular, with a spare vector of zeros after each row.
@@ -101,7 +101,7 @@ def _append(A: Rows, row: int, f: Factors) -> bool:
     if not along > 0.0:
         return False
     _add(q, -along, residual)
-    f.R[k, k], f.projection[k], f.kept[k], f.mix[k], f.size[0] = length, along, row, 0.0, k + 1
+    f.R[k, k], f.projection[k], f.kept[k], f.duals[k], f.size[0] = length, along, row, 0.0, k + 1
     return True
 
 
@@ -113,7 +113,7 @@ def _remove(place: int, f: Factors) -> None:
         for j in range(max(place, i - 1), k, WIDTH):
             store(line, j, load(line, j + 1))
     for i in range(place, k):
-        f.kept[i], f.mix[i] = f.kept[i + 1], f.mix[i + 1]
+        f.kept[i], f.duals[i] = f.kept[i + 1], f.duals[i + 1]
         length = np.sqrt(f.R[i, i] ** 2 + f.R[i + 1, i] ** 2)
         cos, sin = f.R[i, i] / length, f.R[i + 1, i] / length
         _rotate(f.R[i], f.R[i + 1], i, k, cos, sin)
@@ -138,10 +138,10 @@ def _reweigh(f: Factors) -> int:
                 sums = fused(load(line, j), load_first(f.trial, j, k - j), sums)
             nearest = line[i + 1] * f.trial[i + 1] if i + 1 < k else 0.0
             f.trial[i] = trial = (f.projection[i] - total(sums) - nearest) / line[i]
-            if trial <= 0.0 and f.mix[i] <= share * (f.mix[i] - trial):
-                share, blocking = f.mix[i] / (f.mix[i] - trial) if f.mix[i] > 0.0 else 0.0, i
+            if trial <= 0.0 and f.duals[i] <= share * (f.duals[i] - trial):
+                share, blocking = f.duals[i] / (f.duals[i] - trial) if f.duals[i] > 0.0 else 0.0, i
         for i in range(k):
-            f.mix[i] = max(f.mix[i] + share * (f.trial[i] - f.mix[i]), 0.0)
+            f.duals[i] = max(f.duals[i] + share * (f.trial[i] - f.duals[i]), 0.0)
         if blocking < 0:
             return solves
         _remove(blocking, f)

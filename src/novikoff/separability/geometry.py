@@ -9,7 +9,7 @@ from novikoff.data.constraints import Constraints, Question
 from novikoff.data.exact import EPSILON
 from novikoff.data.matrices import dense, floats
 from novikoff.data.plane import Plane
-from novikoff.loops import pool as loops
+from novikoff.loops import working_set as loops
 from novikoff.loops.scans import scores_of
 from novikoff.loops.storage import Csr, Rows, as_rows, read_only
 

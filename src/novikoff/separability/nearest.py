@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.loops import active_set
-from novikoff.loops.pool import relax
 from novikoff.loops.storage import padded_zeros
+from novikoff.loops.working_set import hildreth_pass
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Vectors
 
@@ -43,7 +43,7 @@ def nearest_combination(
             factors = _grown(factors, min(most, 2 * len(factors.kept)), width)
         elif status != active_set.PAUSED or total_steps > 100 * most + 1000:  # Rounding can make it cycle.
             size = factors.size[0]
-            return Nearest(factors.kept[:size], factors.mix[:size], factors.residual[:width])
+            return Nearest(factors.kept[:size], factors.duals[:size], factors.residual[:width])
 
 
 def _factors(capacity: int, width: int) -> active_set.Factors:
@@ -69,11 +69,11 @@ def hildreth_passes(
     n_rows, random = len(vectors.lengths), np.random.default_rng(0)
     duals, w, work = np.zeros(n_rows), padded_zeros(vectors.width)[: vectors.width], 0.0
     while True:
-        shortfall = relax(vectors.rows, random.permutation(n_rows), vectors.levels, cap, duals, w)
+        shortfall = hildreth_pass(vectors.rows, random.permutation(n_rows), vectors.levels, cap, duals, w)
         yield duals, w, shortfall, work
         busy = np.flatnonzero(duals)  # The other rows are seldom mistakes, so they are visited less often.
         for _ in range(4):
-            relax(vectors.rows, random.permutation(busy), vectors.levels, cap, duals, w)
+            hildreth_pass(vectors.rows, random.permutation(busy), vectors.levels, cap, duals, w)
         cost = 8 * vectors.n_stored * (1 + 4 * len(busy) / n_rows)
         budget.spend(cost)
         work += cost

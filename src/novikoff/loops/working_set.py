@@ -101,7 +101,9 @@ def write_vectors(
 
 
 @compiled
-def relax(A: Rows, order: np.ndarray, levels: np.ndarray, cap: float, duals: np.ndarray, w: np.ndarray) -> float:
+def hildreth_pass(
+    A: Rows, order: np.ndarray, levels: np.ndarray, cap: float, duals: np.ndarray, w: np.ndarray
+) -> float:
     """One pass of Hildreth's method: give each row in turn the dual weight that brings w.z to its level.
 
     Rows are (z, level) of length 1, and w ends in a zero. Returns the worst shortfall, relative to the level.
