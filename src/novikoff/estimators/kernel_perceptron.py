@@ -10,7 +10,7 @@ from novikoff.data.table import MemoryTable
 from novikoff.errors import InputError
 from novikoff.estimators.base import Classifier
 from novikoff.separability.check import problem_of
-from novikoff.separability.scanning import survey
+from novikoff.separability.scanning import summarise
 from novikoff.training.kernel_learner import KernelLearner
 from novikoff.training.kernels import Kernel, KernelModel, default_gamma
 from novikoff.training.settings import KernelName, KernelOptions
@@ -65,7 +65,7 @@ class KernelPerceptron(Classifier, KernelOptions):
         problem = problem_of(table, settings.fit_intercept)
         if not isinstance(table, MemoryTable):
             raise InputError(f"For a kernel, X must be in memory, not {type(X).__name__!r}.")
-        survey(table)
+        summarise(table)
         gamma = default_gamma(self.kernel, self.gamma, floats(table.cells.rows()))
         kernel = Kernel(self.kernel, self.degree, gamma, self.coef0, self.cache_size)
         weights = row_weights_of(table.classes, table.labels, self.class_weight, sample_weight)

@@ -14,7 +14,7 @@ from novikoff.errors import InputError
 from novikoff.files.coding import Column
 from novikoff.files.sheet import Sheet
 from novikoff.progress import report
-from novikoff.separability.scanning import survey_block
+from novikoff.separability.scanning import summarise_block
 
 PARTITION_BYTES = 2**25
 CHANGED = (
@@ -117,7 +117,7 @@ class PartitionedTable[Partition](Table):
         for partition in self.partitions:
             if (converted := self.convert(partition)) is not None:
                 block = Block(start, *converted)
-                start, total = start + len(block.labels), total + survey_block(block, self.names)[0]
+                start, total = start + len(block.labels), total + summarise_block(block, self.names)[0]
                 if start > self.n_rows:
                     raise InputError(CHANGED)
                 report(f"Scan {self.n_scans}", start, self.n_rows)
@@ -133,7 +133,7 @@ class PartitionedTable[Partition](Table):
             if (converted := convert(partition)) is None:
                 return 0, 0, []
             block = Block(start, *converted)
-            return len(block.labels), survey_block(block, names)[0], [visit(block)]
+            return len(block.labels), summarise_block(block, names)[0], [visit(block)]
 
         def combine_all(found: list[tuple[int, int, list[T]]]) -> tuple[int, int, list[T]]:
             sizes, totals, results = zip(*found, strict=True)

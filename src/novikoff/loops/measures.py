@@ -42,7 +42,7 @@ def _fingerprint_rows(X: Csr, first: np.uint64, width: np.uint64, multiplier: np
     return total, largest
 
 
-def survey(matrix: Matrix, first: int, multiplier: np.uint64) -> tuple[int, float]:
+def checksum(matrix: Matrix, first: int, multiplier: np.uint64) -> tuple[int, float]:
     """The fingerprint of cells numbered from `first`, and their largest magnitude (NaN if any is NaN).
 
     The checker computes the same sum on its own, in `proof.fingerprint`.

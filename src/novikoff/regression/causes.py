@@ -9,7 +9,7 @@ from novikoff.data.constraints import BOTH, rivals_of, rows_of, within
 from novikoff.data.matrices import dense, floats
 from novikoff.data.table import Block
 from novikoff.regression.design import Design
-from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.scanning import Problem, summarise
 from novikoff.text import counted, listed, shown
 
 _MOST_COLUMNS = 40
@@ -87,7 +87,7 @@ def _class_splits(design: Design, problem: Problem, separated: np.ndarray) -> li
         return counts
 
     ruled_out = problem.scan(visit, lambda parts: np.sum(parts, axis=0))
-    whole = ruled_out == survey(design.table).counts[:, None]
+    whole = ruled_out == summarise(design.table).counts[:, None]
     apart = whole & whole.T
     alone = apart.sum(axis=1) == n_sides - 1
     splits = [f"class {shown(label)} splits from the others" for label in classes[alone]]

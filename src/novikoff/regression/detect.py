@@ -22,7 +22,7 @@ from novikoff.regression.terms import Terms, minimal_columns, signs_of
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Separator
-from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.scanning import Problem, summarise
 from novikoff.separability.solver import solve, working_set_size
 from novikoff.separability.verdict import frozen
 
@@ -91,7 +91,7 @@ def _without_coefficients(design: Design, problem: Problem, terms: Terms, budget
 def _certify(design: Design, problem: Problem, kind: str, direction: np.ndarray, **evidence: object) -> Certificate:
     table, weights = design.table, store_numbers(direction)
     facts = {"kind": kind, "family": design.family, "dropped": design.dropped.tolist(), "direction": weights}
-    return certify("separation", table, survey(table).fingerprint, problem.question, **facts, **evidence)
+    return certify("separation", table, summarise(table).fingerprint, problem.question, **facts, **evidence)
 
 
 def _overlap_evidence(cone: Cone, aliases: Aliases, kept: np.ndarray) -> dict[str, object]:

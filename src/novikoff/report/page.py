@@ -16,7 +16,7 @@ from novikoff.report.row_figures import Lines
 from novikoff.report.sections import sections_of
 from novikoff.results import Reportable
 from novikoff.separability.check import problem_of
-from novikoff.separability.scanning import Problem, is_unchanged, survey
+from novikoff.separability.scanning import Problem, is_unchanged, summarise
 from novikoff.separability.verdict import Verdict
 from novikoff.sources import as_table
 from novikoff.text import shown
@@ -76,7 +76,7 @@ def _problem(result: Reportable, X: Any, y: Any) -> Problem | None:
         return problem_of(table, (result if isinstance(result, Verdict) else result.settings).fit_intercept)
     stored = verdict.certificate
     table = table.without(stored["left_out"])
-    if survey(table).fingerprint != stored["fingerprint"]:
+    if summarise(table).fingerprint != stored["fingerprint"]:
         raise InputError("These are not the rows and labels that this result was worked out from.")
     places = {label: side for side, labels in enumerate(verdict.sides) for label in labels}
     return Problem(table, Question(tuple(places.get(own, LEFT_OUT) for own in verdict.classes), verdict.fit_intercept))

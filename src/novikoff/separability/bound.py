@@ -14,7 +14,7 @@ from novikoff.results import Printable
 from novikoff.separability.budget import Budget, BudgetSpent
 from novikoff.separability.geometry import Goal
 from novikoff.separability.proposals import Separator
-from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.scanning import Problem, summarise
 from novikoff.separability.solver import solve
 from novikoff.separability.verdict import Verdict, frozen
 from novikoff.text import large
@@ -110,7 +110,7 @@ def widest_plane(problem: Problem, goal: Goal, budget: Budget) -> Separator | No
 def _squared_radius(problem: Problem) -> Fraction:
     """Not less than R², the greatest squared length of a z."""
     question = problem.question
-    scale = np.ldexp(1.0, min(-np.frexp(survey(problem.table).largest)[1], 1000))
+    scale = np.ldexp(1.0, min(-np.frexp(summarise(problem.table).largest)[1], 1000))
 
     def visit(block: Block) -> float:
         lengths = measures.squared_lengths(floats(block.X), scale)

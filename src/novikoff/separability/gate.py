@@ -15,7 +15,7 @@ from novikoff.proof.certificate import Certificate
 from novikoff.results import Printable
 from novikoff.separability.budget import Budget
 from novikoff.separability.margin import widest_geometric
-from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.scanning import Problem, summarise
 from novikoff.separability.verdict import verdict_of
 from novikoff.text import shown
 
@@ -46,7 +46,7 @@ class ThresholdGate(Printable):
 
 
 def gate_of(problem: Problem, max_work: float) -> ThresholdGate:
-    survey(problem.table)
+    summarise(problem.table)
     problem.scan(_require_whole, lambda _: None)
     widest = widest_geometric(problem, Budget(max_work))
     direction = exact.over_one_denominator(widest.plane.weights[0, :-1])[0]

@@ -18,36 +18,36 @@ from novikoff.loops import measures, scans
 from novikoff.proof.fingerprint import LABEL_COLUMNS, MULTIPLIER, as_text
 
 
-class Survey(NamedTuple):
+class TableSummary(NamedTuple):
     fingerprint: str
     largest: float  # No cell is larger in magnitude.
     counts: np.ndarray  # Rows in each class.
 
 
-_surveys: weakref.WeakKeyDictionary[Table, Survey] = weakref.WeakKeyDictionary()
+_summaries: weakref.WeakKeyDictionary[Table, TableSummary] = weakref.WeakKeyDictionary()
 
 
-def survey_block(block: Block, names: tuple[str, ...] | None) -> tuple[int, float]:
+def summarise_block(block: Block, names: tuple[str, ...] | None) -> tuple[int, float]:
     """The block's share of the fingerprint, and its largest cell, which must be finite."""
-    total, largest = measures.survey(floats(block.X), block.start * block.X.shape[1], MULTIPLIER)
+    total, largest = measures.checksum(floats(block.X), block.start * block.X.shape[1], MULTIPLIER)
     if not np.isfinite(largest):
         require_finite(block.X, block.start, names)
-    return total + measures.survey(block.labels + 1, block.start + LABEL_COLUMNS, MULTIPLIER)[0], largest
+    return total + measures.checksum(block.labels + 1, block.start + LABEL_COLUMNS, MULTIPLIER)[0], largest
 
 
 def is_unchanged(table: Table) -> bool:
-    """Whether the cells are still those that were surveyed. The user may since have written to their array."""
-    return table not in _surveys or survey(copy.copy(table)).fingerprint == _surveys[table].fingerprint
+    """Whether the cells are still those that were summarised. The user may since have written to their array."""
+    return table not in _summaries or summarise(copy.copy(table)).fingerprint == _summaries[table].fingerprint
 
 
-def survey(table: Table) -> Survey:
+def summarise(table: Table) -> TableSummary:
     """Check every cell and take the fingerprint, once per table."""
-    if known := _surveys.get(table):
+    if known := _summaries.get(table):
         return known
     names, n_classes = table.names, len(table.classes)
 
     def visit(block: Block) -> tuple[int, float, np.ndarray]:
-        (total, largest), labels = survey_block(block, names), block.labels
+        (total, largest), labels = summarise_block(block, names), block.labels
         if n_classes == 2:  # Counting by comparison is many times quicker than bincount.
             return total, largest, np.array([np.count_nonzero(labels == label) for label in (0, 1)])
         return total, largest, np.bincount(labels + 1, minlength=n_classes + 1)[1:]
@@ -57,8 +57,8 @@ def survey(table: Table) -> Survey:
         return sum(totals), max(largest), np.sum(counts, axis=0)
 
     total, largest, counts = table.scan(visit, combine)
-    _surveys[table] = Survey(as_text(total), largest, counts)
-    return _surveys[table]
+    _summaries[table] = TableSummary(as_text(total), largest, counts)
+    return _summaries[table]
 
 
 Filter = Callable[[Question, Block, np.ndarray], np.ndarray]
@@ -106,13 +106,13 @@ class Problem:
     @cached_property
     def n_rows(self) -> int:
         """How many rows take part."""
-        counts = zip(survey(self.table).counts.tolist(), self.question.sides, strict=True)
+        counts = zip(summarise(self.table).counts.tolist(), self.question.sides, strict=True)
         return sum(count for count, side in counts if side != LEFT_OUT)
 
     @property
     def n_rows_on_both_sides(self) -> int:
         sides = self.question.sides
-        return int(survey(self.table).counts[sides.index(BOTH)]) if BOTH in sides else 0
+        return int(summarise(self.table).counts[sides.index(BOTH)]) if BOTH in sides else 0
 
     @property
     def n_columns(self) -> int:
@@ -155,7 +155,7 @@ class Problem:
         `counts` says which of a block's low constraints must do so, if not all.
         """
         question, share = self.question, count / self.table.n_rows
-        error, remote, best = plane.error_bound(survey(self.table).largest), self.table.remote, [np.zeros(0)]
+        error, remote, best = plane.error_bound(summarise(self.table).largest), self.table.remote, [np.zeros(0)]
 
         def visit(block: Block) -> Worst:
             scores = scans.scores_of(floats(block.X), plane.rounded[:, :-1], plane.rounded[:, -1])

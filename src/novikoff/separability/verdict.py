@@ -16,7 +16,7 @@ from novikoff.proof.certificate import Certificate, certify, store_ids, store_nu
 from novikoff.results import Reportable
 from novikoff.separability.cover import cover
 from novikoff.separability.proposals import Separator, Witness
-from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.scanning import Problem, summarise
 from novikoff.text import counted, listed, named_rows, shown
 
 
@@ -171,7 +171,7 @@ def _shared_point(witness: Witness, question: Question) -> np.ndarray | None:
 
 def _certificate(problem: Problem, answer: Witness | Separator) -> Certificate | None:
     """A claim has no empty side. A class whose rows were all left out takes no part, and one side alone is no claim."""
-    table, question, (fingerprint, _, counts) = problem.table, problem.question, survey(problem.table)
+    table, question, (fingerprint, _, counts) = problem.table, problem.question, summarise(problem.table)
     filled = sorted({side for side, count in zip(question.sides, counts.tolist(), strict=True) if count} - {LEFT_OUT})
     places = {side: place for place, side in enumerate(filled)}
     if len(filled) < 2 or (isinstance(answer, Witness) and not places.keys() >= set(answer.constraints.rival.tolist())):

@@ -8,7 +8,7 @@ from novikoff.data.matrices import floats
 from novikoff.data.table import LEFT_OUT, MemoryTable
 from novikoff.errors import InputError
 from novikoff.loops.packing import as_bytes_if_exact
-from novikoff.separability.scanning import Problem, survey
+from novikoff.separability.scanning import Problem, summarise
 from novikoff.training.batch import Batch
 from novikoff.training.endings import Trained, conclude
 from novikoff.training.epochs import Epochs, StreamedEpochs
@@ -48,7 +48,7 @@ def train(
     if isinstance(table, MemoryTable):
         problem, sides, validation = _rows_that_train(problem, table, settings, row_weights)
         if settings.shuffle == "replace" or sides.min() < 0 or kernel:  # Otherwise the first pass meets every cell.
-            survey(problem.table)
+            summarise(problem.table)
         X = floats(table.cells.rows())
         if isinstance(X, np.ndarray) and not kernel and pass_limit(settings, *X.shape) >= _PASSES_TO_REPAY_PACKING:
             X = as_bytes_if_exact(X)
