@@ -5,7 +5,7 @@ import errno
 import importlib.util
 import os
 import sys
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 from typer.core import TyperCommand
@@ -109,9 +109,9 @@ def _run_app() -> None:
         raise
 
 
-def _drop_unwritten() -> None:
+def _drop_unwritten(streams: tuple[TextIO, ...]) -> None:
     """Python would try once more as it exits, and then complain and change the status."""
-    for stream in sys.stdout, sys.stderr:
+    for stream in streams:
         try:
             stream.flush()
         except OSError:
@@ -123,6 +123,7 @@ def main() -> None:
     # Buffered even under PYTHONUNBUFFERED, where a write that the disk cuts short would raise no error.
     sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, errors="replace", closefd=False)  # noqa: SIM115
     sys.stderr.reconfigure(errors="replace")  # type: ignore[union-attr]
+    streams = sys.stdout, sys.stderr  # On a closed pipe, Typer swaps them for wrappers whose flush hides the failure.
     try:
         _run_app()
     except BrokenPipeError:
@@ -132,4 +133,4 @@ def main() -> None:
         tell(f"Error: Cannot write the output: {error.strerror}." if no_room else f"Error: {error}")
         sys.exit(Status.BAD_INPUT)
     finally:
-        _drop_unwritten()
+        _drop_unwritten(streams)
