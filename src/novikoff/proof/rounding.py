@@ -51,6 +51,10 @@ class Precision(NamedTuple):
     def largest(self) -> np.ndarray:
         return np.maximum(self.high, -self.low)
 
+    @property
+    def constant(self) -> np.ndarray:
+        return self.low == self.high
+
     def _of_range(self, share: np.ndarray) -> np.ndarray:
         return share * self.high - share * self.low  # The range itself could overflow.
 

@@ -27,7 +27,7 @@ def check_separation(evidence: Evidence) -> None:
     borrows_x0 = question.fit_intercept and not evidence.asked.may_add_intercept
     if len(recipes) or snaps or borrows_x0:
         precision = evidence.measure(Precision.of, Precision.merged)
-        constant = (precision.low == precision.high) & (precision.low != 0)
+        constant = precision.constant & (precision.low != 0)
         require(not borrows_x0 or constant.any(), "it uses an intercept that the regression does not have")
         if len(recipes):
             _check_aliases(evidence, aliased, precision)
@@ -79,7 +79,7 @@ def _read_recipe(stored: dict, limit: int, intercept: bool, barred: np.ndarray) 
 def _check_aliases(evidence: Evidence, aliased: np.ndarray, precision: Precision) -> None:
     """Setting a column aside could hide separation, so each must come with the recipe that makes it."""
     intercept, n_columns = evidence.question.fit_intercept, evidence.table.n_columns
-    barred = np.union1d(aliased, np.flatnonzero((precision.low == precision.high) & intercept))
+    barred = np.union1d(aliased, np.flatnonzero(precision.constant & intercept))
     recipes = np.zeros((len(aliased), n_columns + 1))
     for column, recipe, stored in zip(aliased, recipes, evidence.certificate["recipes"], strict=True):
         columns, weights = _read_recipe(stored, column, intercept, barred)
@@ -95,7 +95,7 @@ def _check_aliases(evidence: Evidence, aliased: np.ndarray, precision: Precision
         error = np.abs(recipes) @ np.append(precision.largest, 1.0) * (np.count_nonzero(recipes, axis=1) + 2) * EPSILON
         near = (found <= np.abs(recipes) @ each) & (found + error <= most[aliased])
     require(near.all(), "a column that it sets aside is not aliased")
-    limits = np.where(precision.low == precision.high, 0.0, most)
+    limits = np.where(precision.constant, 0.0, most)
     evidence.aliased = dict(zip(aliased.tolist(), limits[aliased].tolist(), strict=True))
 
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from novikoff.data.matrices import Matrix, dense
+from novikoff.data.matrices import Matrix, dense, stored_cells
 from novikoff.loops.kernels import raise_to_power
 from novikoff.loops.replay import tally
 from novikoff.training.batch import Updates
@@ -65,7 +65,7 @@ def default_gamma(name: str, gamma: float | str | None, X: Matrix) -> float:
         return cast(float, gamma)  # `Kernel` checks it.
     if gamma == "auto" or (gamma is None and name != "rbf"):
         return 1.0 / X.shape[1] if gamma == "auto" else 1.0
-    n_cells, cells = X.shape[0] * X.shape[1], X.reshape(-1) if isinstance(X, np.ndarray) else X.data
+    n_cells, cells = X.shape[0] * X.shape[1], stored_cells(X).reshape(-1)
     mean, parts = cells.sum(dtype=np.float64) / n_cells, np.array_split(cells, len(cells) // 2**20 + 1)
     squares = sum(((part.astype(np.float64) - mean) ** 2).sum() for part in parts) + (n_cells - len(cells)) * mean**2
     return float(X.shape[0] / squares) if squares > 0 else 1.0
